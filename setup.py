@@ -1,0 +1,34 @@
+"""Package metadata, kept here because colcon reads it from nowhere else."""
+
+from glob import glob
+
+from setuptools import find_packages, setup
+
+PACKAGE = "ssh_bootstrap"
+
+setup(
+    name=PACKAGE,
+    version="0.1.0",
+    packages=find_packages(include=[f"{PACKAGE}*"]),
+    package_data={PACKAGE: ["py.typed"], f"{PACKAGE}.report": ["*.html"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
+        (f"share/{PACKAGE}", ["package.xml"]),
+        *(
+            (f"share/{PACKAGE}/{folder}", glob(f"{folder}/*.*"))
+            for folder in ("launch", "config", "config/robots", "worlds")
+        ),
+    ],
+    python_requires=">=3.10",
+    # The lower bounds are Ubuntu 24.04's versions.
+    install_requires=[
+        "jinja2>=3.1",
+        "matplotlib>=3.6",
+        "numpy>=1.26",
+        "pydantic>=1.10",
+        "pyyaml>=6",
+        "scipy>=1.11",
+        "tqdm>=4.66",
+    ],
+    entry_points={"console_scripts": [f"ssh-bootstrap = {PACKAGE}.cli.main:main"]},
+)

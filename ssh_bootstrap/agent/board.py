@@ -1,0 +1,95 @@
+"""Everything that the stages tell each other. Each field of `Board` is also a ROS topic."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import Field
+
+from ssh_bootstrap.core.models import (
+    CausalModel,
+    DynamicModel,
+    FeatureModel,
+    Knowledge,
+    Model,
+    MotorModel,
+    SensoryModel,
+    StaticModel,
+)
+from ssh_bootstrap.core.samples import Command, Episode, Features, Sample
+from ssh_bootstrap.core.schema import Schema
+
+StageName = Literal["sensory", "motor", "control", "mapping", "ready", "stuck"]
+
+# Each is built on the one before.
+MODELS = (
+    "sensory_model",
+    "motor_model",
+    "feature_model",
+    "static_model",
+    "dynamic_model",
+    "causal_model",
+)
+# The stage, by the number of models in force.
+STAGES: tuple[StageName, ...] = ("sensory", "motor", "control", "control", "control", "mapping")
+
+
+class Progress(Schema):
+    stage: StageName = "sensory"
+    reached: dict[StageName, float] = Field(default_factory=dict)
+    confidence: float = 0.0  # of the stage's draft
+    reason: str | None = None
+
+
+class Activity(Schema):
+    behavior: str = "wander"
+    action: str | None = None  # the one that is running
+    actions: list[str] = Field(default_factory=list)  # those that could be picked now
+    manual: bool = False  # somebody else picks the actions
+
+
+@dataclass(slots=True)
+class Board:
+    """The latest of each. A value is never changed in place, only replaced."""
+
+    raw_sense: Sample | None = None
+    features: Features | None = None
+    raw_motor: Command | None = None
+    episode: Episode | None = None
+    activity: Activity | None = None
+    progress: Progress | None = None
+    sensory_model: SensoryModel | None = None
+    motor_model: MotorModel | None = None
+    feature_model: FeatureModel | None = None
+    static_model: StaticModel | None = None
+    dynamic_model: DynamicModel | None = None
+    causal_model: CausalModel | None = None
+
+    def knowledge(self, step: float = float("inf")) -> Knowledge:
+        """The models in force at a step: settled before it, on parents that are in force.
+
+        Taking effect a step late makes the run independent of the order in which stages hear.
+        """
+        models: list[Model] = []
+        revision = 0
+        for model in (
+            self.sensory_model,
+            self.motor_model,
+            self.feature_model,
+            self.static_model,
+            self.dynamic_model,
+        ):
+            if not model or model.confidence < 1 or model.parent != revision:
+                break
+            revision = model.revision
+            if revision >= step:
+                break
+            models.append(model)
+        return Knowledge(*models)  # type: ignore[arg-type]
+
+    def stage(self) -> StageName:
+        return STAGES[self.knowledge().depth]
+
+    def views(self) -> CausalModel | None:
+        """The causal model, if it rests on the behaviours that are in force."""
+        causal, dynamic = self.causal_model, self.knowledge().dynamic
+        return causal if causal and dynamic and causal.parent == dynamic.revision else None

@@ -1,0 +1,111 @@
+"""The stage that drives: it runs one behaviour at a time, and reports each that ends."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ssh_bootstrap.agent.board import Activity, Board
+from ssh_bootstrap.agent.stage import Setup, Stage
+from ssh_bootstrap.control.behaviors import Behavior
+from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.control.policies import Policy, Tour
+from ssh_bootstrap.core.errors import InputError
+from ssh_bootstrap.core.models import Knowledge
+from ssh_bootstrap.core.samples import Command, Episode, Features
+
+PAUSE, RESUME = "pause", "resume"
+
+
+class Run(NamedTuple):
+    """A behaviour under way."""
+
+    action: str
+    behavior: Behavior
+    started: int
+    chained: bool
+    context: list[float] | None
+
+
+class BehaviorExecutor(Stage):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._rng = np.random.default_rng(setup.seed)
+        self._knowledge = Knowledge()
+        self._policy = self._make_policy()
+        self._run: Run | None = None
+        self._last: str | None = None  # the action that ended where the robot now stands
+        self._manual = False
+        self._shown: tuple[object, ...] = ()
+
+    def step(self, board: Board) -> None:
+        now = board.features
+        if now is None or (board.raw_motor and board.raw_motor.step >= now.sample.step):
+            return
+        knowledge = board.knowledge(now.sample.step)
+        if any(new is not old for new, old in zip(knowledge, self._knowledge, strict=True)):
+            self._knowledge = knowledge
+            self._policy, self._run, self._last = self._make_policy(), None, None
+
+        if board.progress and board.progress.stage == "stuck":
+            self._run = None
+        else:
+            if self._run and self._run.behavior.done(now):
+                board.episode = self._finish(self._run, now)
+            if not self._run and not (self._manual and knowledge.dynamic):
+                self._start(self._policy.choose(now, self._last), now)
+        still = np.zeros(self.setup.dimensions.n_motors)
+        motor = self._run.behavior.output(now) if self._run else still
+        self._show(board)
+        board.raw_motor = Command(now.sample.step, motor)
+
+    def request(self, board: Board, action: str) -> None:
+        """Run an applicable action and then wait; or PAUSE at the next view, or RESUME."""
+        if action not in (PAUSE, RESUME):
+            offered = board.activity.actions if board.activity else []
+            if action not in offered or not board.features:
+                choice = (
+                    f"pick one of {', '.join(offered)}" if offered else "none can be picked now"
+                )
+                raise InputError(f"action '{action}' is not applicable; {choice}")
+            self._start(action, board.features)
+        self._manual = action != RESUME
+        self._show(board)
+
+    def _make_policy(self) -> Policy:
+        dimensions, method, _ = self.setup
+        if self._knowledge.dynamic:
+            return Tour(Plant(self._knowledge, dimensions.period), method.laws, self._rng)
+        return method.explorer(dimensions, self._knowledge, self._rng)
+
+    def _start(self, action: str, now: Features) -> None:
+        behavior = self._policy.behaviors[action]
+        behavior.init(now)
+        context = list(behavior.track.position) if behavior.track else None
+        self._run = Run(action, behavior, now.sample.step, self._last is not None, context)
+        self._last = None
+
+    def _finish(self, run: Run, now: Features) -> Episode:
+        self._run, self._last = None, run.action
+        return Episode(
+            action=run.action,
+            started=run.started,
+            ended=now.sample.step,
+            sense=[None if math.isnan(x) else x for x in now.sample.sense.tolist()],
+            chained=run.chained,
+            context=run.context,
+            value=run.behavior.track.value if run.behavior.track else None,
+        )
+
+    def _show(self, board: Board) -> None:
+        run, actions = self._run, []
+        stuck = board.progress and board.progress.stage == "stuck"
+        # While a picked action runs, the interface is undefined (section 7).
+        if self._knowledge.dynamic and board.features and not (stuck or (run and self._manual)):
+            actions = self._policy.applicable(board.features)
+        behavior, action = (run.behavior.label, run.action) if run else ("idle", None)
+        if (shown := (behavior, action, actions, self._manual)) != self._shown:
+            self._shown = shown
+            board.activity = Activity(
+                behavior=behavior, action=action, actions=actions, manual=self._manual
+            )

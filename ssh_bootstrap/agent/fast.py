@@ -1,0 +1,41 @@
+"""The default method: the paper's hierarchy, with estimators that need far less experience."""
+
+import numpy as np
+
+from ssh_bootstrap.agent.method import Method
+from ssh_bootstrap.causal.views import robust_mismatch
+from ssh_bootstrap.control.behaviors import Babble, Probe, Wander
+from ssh_bootstrap.control.dynamic import PROBE, fit_dynamic
+from ssh_bootstrap.control.laws import SteeringLaws
+from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.control.policies import Policy
+from ssh_bootstrap.control.static import fit_static
+from ssh_bootstrap.core.models import Knowledge
+from ssh_bootstrap.core.samples import Dimensions
+from ssh_bootstrap.features.basins import Basins
+from ssh_bootstrap.features.generators import standard_generators
+from ssh_bootstrap.sensorimotor.babbling import Babbler
+from ssh_bootstrap.sensorimotor.layout import fit_layout
+from ssh_bootstrap.sensorimotor.primitives import fit_primitives
+
+
+def explorer(dimensions: Dimensions, knowledge: Knowledge, rng: np.random.Generator) -> Policy:
+    if not knowledge.static:
+        return Policy({"wander": Babble(Babbler(dimensions, rng))})
+    plant = Plant(knowledge, dimensions.period)
+    return Policy({PROBE: Probe(plant, SteeringLaws), "wander": Wander(plant, SteeringLaws, rng)})
+
+
+FAST = Method(
+    sensory=fit_layout,
+    motor=fit_primitives,
+    static=fit_static,
+    dynamic=fit_dynamic,
+    generators=standard_generators(Basins),
+    explorer=explorer,
+    laws=SteeringLaws,
+    matcher=robust_mismatch,
+    filtered=True,
+    patience=600.0,
+    memory=600.0,
+)

@@ -1,0 +1,84 @@
+"""The stage that grows the tree of features and tracks them, step by step."""
+
+from collections import deque
+
+import numpy as np
+
+from ssh_bootstrap.agent.board import Board
+from ssh_bootstrap.agent.stage import Setup, Stage
+from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.control.static import anatomy_of
+from ssh_bootstrap.core.models import FeatureModel, Knowledge
+from ssh_bootstrap.core.samples import Features, Sample, Track
+from ssh_bootstrap.features.language import FeatureTree, Frames, Kind
+from ssh_bootstrap.sensorimotor.signals import Signals
+
+
+class FeatureGenerator(Stage):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._tracking: Tracking | None = None
+
+    def step(self, board: Board) -> None:
+        sample = board.raw_sense
+        if sample is None or (board.features and board.features.sample.step >= sample.step):
+            return
+        knowledge = board.knowledge(sample.step)
+        if not knowledge.motor:
+            board.features = Features(sample, ())
+            return
+        if not (self._tracking and self._tracking.rests_on(knowledge)):
+            self._tracking = Tracking(self.setup, knowledge)
+        if not (board.feature_model and board.feature_model.parent == knowledge.motor.revision):
+            board.feature_model = FeatureModel(
+                revision=sample.step,
+                parent=knowledge.motor.revision,
+                features={name: f.kind.value for name, f in self._tracking.tree.features.items()},
+            )
+        board.features = Features(sample, self._tracking(sample))
+
+
+class Tracking:
+    """Follows every image element until one is chosen as the state variable, then only that."""
+
+    def __init__(self, setup: Setup, knowledge: Knowledge) -> None:
+        assert knowledge.motor
+        self._knowledge = knowledge
+        anatomy = anatomy_of(knowledge, setup.dimensions.n_senses)
+        if knowledge.static and setup.method.filtered:
+            anatomy = anatomy._replace(predictor=Plant(knowledge, setup.dimensions.period))
+        self._predict = anatomy.predictor
+        self.tree = FeatureTree(setup.method.generators, anatomy)
+        if knowledge.static and knowledge.static.variable:
+            self._names = [knowledge.static.variable.feature]
+        else:
+            elements = (f for f in self.tree.scalars() if f.parent)
+            self._names = [
+                f.name for f in elements if f.parent and f.parent.kind is Kind.IMAGE_ELEMENT
+            ]
+
+        response = np.array(knowledge.motor.response)
+        self._decompose = Signals(knowledge.motor).decompose
+        # Of the recent commands, newest first: the shares acting now, and the shares yet to act.
+        self._shares = np.array([response, 1.0 - np.cumsum(response)])
+        still = np.zeros(setup.dimensions.n_motors)
+        self._recent = deque([still] * len(response), maxlen=len(response))
+
+    def rests_on(self, knowledge: Knowledge) -> bool:
+        mine = self._knowledge
+        return knowledge.motor is mine.motor and knowledge.static is mine.static
+
+    def __call__(self, sample: Sample) -> tuple[Track, ...]:
+        """The tracks as they will be once the commands in flight have acted."""
+        self._recent.appendleft(sample.applied)
+        signals = self._shares @ self._recent @ self._decompose
+        frames = Frames(np.array([sample.step]), sample.sense[None], signals[:1])
+        in_flight = signals[1].tolist()
+        tracks = []
+        for name, trace in self.tree.evaluate(self._names, frames).items():
+            for key, value, (x, y) in zip(
+                trace.ids.tolist(), trace.values.tolist(), trace.positions.tolist(), strict=True
+            ):
+                value, position = self._predict(value, complex(x, y), in_flight)
+                tracks.append(Track(name, key, value, (position.real, position.imag)))
+        return tuple(tracks)

@@ -1,0 +1,31 @@
+"""A method is a bundle of the parts that differ between ways of learning."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ssh_bootstrap.causal.views import Matcher
+from ssh_bootstrap.control.behaviors import MakeLaws
+from ssh_bootstrap.control.policies import Policy
+from ssh_bootstrap.core.models import DynamicModel, Knowledge, MotorModel, SensoryModel, StaticModel
+from ssh_bootstrap.core.samples import Dimensions, Experience
+from ssh_bootstrap.features.language import Generator
+
+
+@dataclass(frozen=True)
+class Method:
+    """An estimator is a pure function; its model's confidence is the rule for stopping."""
+
+    sensory: Callable[[Experience, Knowledge], SensoryModel]
+    motor: Callable[[Experience, Knowledge], MotorModel]
+    static: Callable[[Experience, Knowledge, Sequence[Generator]], StaticModel]
+    dynamic: Callable[[Experience, Knowledge, Sequence[Generator]], DynamicModel]
+    generators: Sequence[Generator]
+    # What drives until the dynamic model is known. It is made anew whenever knowledge grows.
+    explorer: Callable[[Dimensions, Knowledge, np.random.Generator], Policy]
+    laws: MakeLaws
+    matcher: Matcher
+    filtered: bool  # trackers blend each reading with the static model's prediction
+    patience: float  # robot-seconds that a stage may take before it is stuck
+    memory: float  # robot-seconds of history that the estimators get

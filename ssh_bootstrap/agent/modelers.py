@@ -1,0 +1,81 @@
+"""The stages that keep a history and fit a model to it."""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+
+from ssh_bootstrap.agent.board import MODELS, Board
+from ssh_bootstrap.agent.stage import Setup, Stage, fit_interval
+from ssh_bootstrap.core.models import Knowledge, Model
+from ssh_bootstrap.core.samples import Episode, Experience, Sample
+
+MAX_EPISODES = 5000
+FIRST_FIT_SECONDS = 10.0
+GROWTH = (
+    0.08  # the next fit waits for this much more experience, so all fits cost a few of the last
+)
+
+Estimator = Callable[[Experience, Knowledge], Model]
+
+
+class Modeler(Stage):
+    """Fits whichever of its models is the first one missing, until that is settled."""
+
+    def __init__(self, setup: Setup, estimators: Mapping[str, Estimator]) -> None:
+        super().__init__(setup)
+        self._estimators = estimators
+        self._samples: deque[Sample] = deque(maxlen=setup.dimensions.steps(setup.method.memory))
+        self._episodes: deque[Episode] = deque(maxlen=MAX_EPISODES)
+        self._interval = fit_interval(setup.dimensions)
+        self._attempt = (-1, 0)  # the parent of the last fit, and the step at which another is due
+
+    def step(self, board: Board) -> None:
+        if board.episode and not (self._episodes and self._episodes[-1] is board.episode):
+            self._episodes.append(board.episode)
+        sample = board.raw_sense
+        if sample is None or (self._samples and self._samples[-1].step >= sample.step):
+            return
+        self._samples.append(sample)
+        if sample.step % self._interval == 0:
+            self._fit(board, sample.step)
+
+    def _fit(self, board: Board, step: int) -> None:
+        dimensions = self.setup.dimensions
+        knowledge = board.knowledge(step)
+        name, parent = MODELS[knowledge.depth], knowledge.revision
+        episodes = [episode for episode in self._episodes if episode.ended < step]
+        news = bool(episodes) and episodes[-1].ended >= step - self._interval
+        if (
+            name not in self._estimators
+            or len(self._samples) < dimensions.steps(FIRST_FIT_SECONDS)
+            or (board.progress and board.progress.stage == "stuck")
+            or (parent == self._attempt[0] and step < self._attempt[1] and not news)
+        ):
+            return
+        experience = Experience.of(dimensions, self._samples, episodes)
+        model = self._estimators[name](experience, knowledge)
+        setattr(board, name, model.but(revision=step, parent=parent))
+        self._attempt = parent, step + round(GROWTH * len(experience))
+
+
+class SensoryModeler(Modeler):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup, {"sensory_model": setup.method.sensory})
+
+
+class MotorModeler(Modeler):
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup, {"motor_model": setup.method.motor})
+
+
+class ActionModelLearner(Modeler):
+    """It replays its history through the generators, so features are tested on all of it."""
+
+    def __init__(self, setup: Setup) -> None:
+        method = setup.method
+        super().__init__(
+            setup,
+            {
+                "static_model": lambda past, known: method.static(past, known, method.generators),
+                "dynamic_model": lambda past, known: method.dynamic(past, known, method.generators),
+            },
+        )

@@ -1,0 +1,47 @@
+"""The summary of a board that `Agent.status()` returns and the supervisor node publishes."""
+
+from typing import Any
+
+from ssh_bootstrap.agent.board import Activity, Board, Progress
+from ssh_bootstrap.core.models import CausalModel
+
+NO_VIEWS = CausalModel()
+
+
+def status_of(board: Board) -> dict[str, Any]:
+    """JSON-ready. It holds only settled models, never drafts."""
+    progress, activity = board.progress or Progress(), board.activity or Activity()
+    sensory, motor, _, static, dynamic = knowledge = board.knowledge()
+    causal = board.views() or NO_VIEWS
+    return {
+        "stage": progress.stage,
+        "confidence": progress.confidence,
+        "reached": dict(progress.reached),
+        "reason": progress.reason,
+        "behavior": activity.behavior,
+        "action": activity.action,
+        "actions": list(activity.actions),
+        "manual": activity.manual,
+        "arrays": [
+            {
+                "channels": list(array.channels),
+                "shape": array.shape,
+                "positions": [list(position) for position in array.positions],
+            }
+            for array in knowledge.arrays
+        ],
+        "dead": list(sensory.dead) if sensory else [],
+        "primitives": [
+            {"kind": primitive.kind, "vector": list(primitive.vector)}
+            for primitive in (motor.primitives if motor else [])
+        ],
+        "state_variables": [
+            test.feature
+            for test in (static.tests if static else [])
+            if test.verdict == "state variable"
+        ],
+        "target": dynamic.target if dynamic else None,
+        "view": causal.current,
+        "views": [view.id for view in causal.views],
+        "schemas": [[schema.start, schema.action, schema.end] for schema in causal.schemas],
+    }

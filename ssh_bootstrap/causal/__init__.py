@@ -1,0 +1,1 @@
+"""Views and (view, action, view) schemas (section 7)."""

@@ -1,0 +1,55 @@
+"""Views name the states where behaviours end; schemas record what leads from one to another."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ssh_bootstrap.core.models import CausalModel, Knowledge, Transition, View
+from ssh_bootstrap.core.numeric import Floats
+from ssh_bootstrap.core.samples import Episode
+
+# How unlike one sense vector is to each of (views, n_senses) others; below 1 is a match.
+Matcher = Callable[[Floats, Floats, Knowledge], Floats]
+
+MAX_VIEWS = 2000
+AGREEING = 0.85  # the share of an array that must agree: a ray that grazes an edge may not
+
+
+def robust_mismatch(sense: Floats, views: Floats, knowledge: Knowledge) -> Floats:
+    """Arrays must agree nearly everywhere, and lone channels roughly. Drift is ignored."""
+    assert knowledge.sensory
+    assert knowledge.dynamic
+    differences = np.nan_to_num(np.abs(views - sense))
+    alone = np.ones(len(sense), dtype=bool)
+    alone[knowledge.sensory.unsteady] = False
+    mismatches = []
+    for array in knowledge.sensory.arrays:
+        alone[array.channels] = False
+        tolerance = 0.2 * knowledge.dynamic.margin + 3.0 * array.noise
+        mismatches.append(np.quantile(differences[:, array.channels], AGREEING, axis=1) / tolerance)
+    mismatches.append(differences[:, alone].max(axis=1, initial=0.0) / 0.5)
+    return np.asarray(np.max(mismatches, axis=0))
+
+
+def record(
+    model: CausalModel, episode: Episode, matcher: Matcher, knowledge: Knowledge
+) -> CausalModel:
+    """The model after one more action has ended."""
+    views, end = model.views, None
+    if views:
+        known = np.array([view.sense for view in views], dtype=float)
+        mismatch = matcher(np.array(episode.sense, dtype=float), known, knowledge)
+        end = views[int(mismatch.argmin())].id if mismatch.min() < 1 else None
+    returned = end is not None and episode.action.startswith("follow")
+    if end is None and len(views) < MAX_VIEWS:
+        end = len(views) + 1
+        views = [*views, View(id=end, sense=episode.sense)]
+
+    schemas = {(schema.start, schema.action, schema.end): schema for schema in model.schemas}
+    if episode.chained and model.current is not None and end is not None:
+        key = model.current, episode.action, end
+        count = schemas[key].count + 1 if key in schemas else 1
+        schemas[key] = Transition(start=key[0], action=key[1], end=end, count=count)
+    return model.but(
+        views=views, schemas=list(schemas.values()), current=end, returns=model.returns + returned
+    )

@@ -1,0 +1,1 @@
+"""The ssh-bootstrap command."""

@@ -1,0 +1,35 @@
+"""The entry point: picks a command, and turns a user's mistake into one line."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+from ssh_bootstrap.core.errors import InputError
+
+# Each is a module here, with `add_arguments(parser)` and `run(arguments) -> exit status`.
+COMMANDS = {
+    "run": "learn in the simulator, with no ROS, and write the model and a report",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="ssh-bootstrap",
+        description="A robot learns its senses, its motors and its way about from raw numbers.",
+        allow_abbrev=False,
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, summary in COMMANDS.items():
+        module = importlib.import_module(f"ssh_bootstrap.cli.{name}")
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command.set_defaults(run=module.run)
+        module.add_arguments(command)
+    arguments = parser.parse_args(argv)
+    try:
+        return int(arguments.run(arguments))
+    except InputError as error:
+        print(f"ssh-bootstrap: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,202 @@
+"""Behaviours, each with the four parts of section 5: app, init, output and done."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from ssh_bootstrap.control.laws import Drive, Laws, advance_by, facing, turn_by
+from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.core.numeric import TAU, Floats, clip
+from ssh_bootstrap.core.samples import Features, Track
+
+MakeLaws = Callable[[Plant], Laws]
+
+
+class Behavior(ABC):
+    """Each step calls `done` and then, unless it is, `output`."""
+
+    label = "wander"  # what `status()` calls it
+    track: Track | None = None  # the one that it acts on
+
+    def app(self, now: Features) -> float:
+        """How applicable it is, from 0 to 1."""
+        return 1.0
+
+    def init(self, now: Features) -> None:
+        """Forget any earlier run."""
+        self.track = None
+
+    @abstractmethod
+    def output(self, now: Features) -> Floats:
+        """The raw motor vector."""
+
+    def done(self, now: Features) -> bool:
+        return False
+
+
+class Babble(Behavior):
+    """Commands that need no model, for as long as there is none."""
+
+    def __init__(self, source: Callable[[Floats], Floats]) -> None:
+        self._source = source
+
+    def output(self, now: Features) -> Floats:
+        return self._source(now.sample.sense)
+
+
+class ModelledBehavior(Behavior):
+    """A behaviour built on the action models. It gives up after `PATIENCE` seconds."""
+
+    PATIENCE = 20.0
+
+    def __init__(self, plant: Plant, make_laws: MakeLaws) -> None:
+        self.plant, self._make_laws = plant, make_laws
+        self.laws = make_laws(plant)
+        self.tolerances = self.laws.tolerances
+        self.started = 0
+
+    def init(self, now: Features) -> None:
+        super().init(now)
+        self.laws = self._make_laws(self.plant)
+        self.started = now.sample.step
+
+    def output(self, now: Features) -> Floats:
+        return self.plant.command(*self.drive(now))
+
+    @abstractmethod
+    def drive(self, now: Features) -> Drive: ...
+
+    def seconds(self, now: Features) -> float:
+        return (now.sample.step - self.started) * self.plant.period
+
+    def done(self, now: Features) -> bool:
+        return self.seconds(now) > self.PATIENCE
+
+    def on_target(self, now: Features) -> list[Track]:
+        return [t for t in now.tracks if abs(self.plant.error(t)) < self.tolerances.on_path]
+
+    def room(self, now: Features, direction: int, beside: Track | None = None) -> float:
+        """The steps of full advance until a track other than `beside` comes to the target."""
+        plant, room = self.plant, math.inf
+        for track in now.tracks:
+            closing = direction * plant.closing(track)
+            # One that is barely being neared will pass by, unless it is already too near.
+            least = 0.3 if plant.error(track) > -self.tolerances.on_path else 0.05
+            if track is not beside and closing > least * plant.speed:
+                room = min(room, plant.excess(track) / closing)
+        return room
+
+    def blocked(self, room: float, tolerance: float) -> bool:
+        return room * self.plant.speed < tolerance * self.plant.dynamic.margin
+
+
+class Wander(ModelledBehavior):
+    """Turn away from whatever is nearest, and go straight until something else is."""
+
+    def __init__(self, plant: Plant, make_laws: MakeLaws, rng: np.random.Generator) -> None:
+        super().__init__(plant, make_laws)
+        self._rng = rng
+        self._to_turn = 0.0
+
+    def init(self, now: Features) -> None:
+        super().init(now)
+        nearest = self.plant.nearest(now)
+        self._to_turn = self._rng.uniform(-TAU / 2, TAU / 2)
+        if nearest:
+            self._to_turn = self.plant.off(nearest, self.plant.ahead + TAU / 2 + self._to_turn / 3)
+
+    def drive(self, now: Features) -> Drive:
+        turn = turn_by(self.plant, self._to_turn)
+        self._to_turn -= turn * self.plant.spin
+        return float(self._set_off()), turn
+
+    def done(self, now: Features) -> bool:
+        nearest = self.plant.nearest(now)
+        found = nearest is not None and self.plant.closing(nearest) > 0.3 * self.plant.speed
+        arrived = self._set_off() and (found or self.room(now, 1) <= 0)
+        return arrived or super().done(now)
+
+    def _set_off(self) -> bool:
+        return abs(self._to_turn) < self.tolerances.turned
+
+
+class Home(ModelledBehavior):
+    """Bring the nearest track to the target value (figure 13)."""
+
+    label = "home"
+
+    def app(self, now: Features) -> float:
+        track = self.plant.nearest(now)
+        return self.laws.can_home(track) if track and not self._homed(track) else 0.0
+
+    def init(self, now: Features) -> None:
+        super().init(now)
+        self.track = self.plant.nearest(now)
+
+    def drive(self, now: Features) -> Drive:
+        assert self.track
+        advance, turn = self.laws.home(self.track)
+        # Backing away from one thing must not run into another.
+        room = self.room(now, 1 if advance > 0 else -1, self.track)
+        room += self.tolerances.on_path * self.plant.dynamic.margin / self.plant.speed
+        return clip(advance, max(0.1, advance_by(self.plant, room))), turn
+
+    def done(self, now: Features) -> bool:
+        nearest, held = self.plant.nearest(now), same_track(now, self.track)
+        # Changing track for every small gain would dither in a corner.
+        if nearest and held and not self._homed(held):
+            lead = self.plant.error(held) - self.plant.error(nearest)
+            nearest = held if lead < self.tolerances.on_path else nearest
+        self.track = nearest
+        return (
+            nearest is None
+            or self._homed(nearest)
+            or not self.laws.can_home(nearest)
+            or super().done(now)
+        )
+
+    def _homed(self, track: Track) -> bool:
+        return abs(self.plant.error(track)) < self.tolerances.homed
+
+
+class Probe(ModelledBehavior):
+    """Creep toward the nearest track until it comes no nearer, to find where the variable ends."""
+
+    label = "home"
+    SPEED = 0.6
+    STALL_SECONDS = 0.8
+
+    def app(self, now: Features) -> float:
+        return float(bool(now.tracks))
+
+    def init(self, now: Features) -> None:
+        super().init(now)
+        self._held = self.plant.nearest(now)
+        self._best = self._held
+        self._pushed = 0.0  # steps of full advance since it last came nearer
+
+    def drive(self, now: Features) -> Drive:
+        assert self._held
+        angle = self.plant.off(self._held, self.plant.ahead)
+        advance = self.SPEED * facing(angle)
+        self._pushed += advance
+        return advance, turn_by(self.plant, angle)
+
+    def done(self, now: Features) -> bool:
+        plant = self.plant
+        held = same_track(now, self._held) or plant.nearest(now)
+        assert self._best
+        stall = self.SPEED * plant.steps(self.STALL_SECONDS)
+        if held and plant.excess(self._best) - plant.excess(held) > 0.25 * stall * plant.speed:
+            self._best, self._pushed = held, 0.0
+        self._held = held or self._held
+        if self._pushed > stall + self.SPEED * len(plant.signals.model.response):
+            self.track = self._best
+        return self.track is not None or super().done(now)
+
+
+def same_track(now: Features, track: Track | None) -> Track | None:
+    """The track as it is now, unless it has been lost."""
+    return next((t for t in now.tracks if track and t.id == track.id), None)

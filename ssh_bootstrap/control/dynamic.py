@@ -1,0 +1,79 @@
+"""The default dynamic action model (section 5.3.2), and the choice of a target value."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.control.static import anatomy_of
+from ssh_bootstrap.core.models import Correction, DynamicModel, Knowledge
+from ssh_bootstrap.core.numeric import TAU
+from ssh_bootstrap.core.samples import Experience
+from ssh_bootstrap.features.language import FeatureTree, Generator, Trace
+from ssh_bootstrap.sensorimotor.signals import Signals
+
+PROBE = "probe"
+MARGIN_SECONDS = 1.4  # the margin is this much travel at full speed
+MARGIN_SHARE = 0.55  # but no more than this share of the room that the variable has
+MARGIN_SIGMAS = 8.0
+
+
+def fit_dynamic(
+    experience: Experience, knowledge: Knowledge, generators: Sequence[Generator]
+) -> DynamicModel:
+    """Turning changes the context, and the context sets the effect of advancing.
+
+    So the chain rule gives the dynamic model from the static one (footnote 18), and the one
+    experiment left is the probe, which finds where the variable ends.
+    """
+    plant = Plant(knowledge, experience.dimensions.period)
+    variable = plant.variable
+    probed = [e.value for e in experience.episodes if e.action == PROBE and e.value is not None]
+    if not probed:
+        return DynamicModel(
+            confidence=0.0,
+            missing=f"the robot could not drive {variable.feature} to its limit; it needs a "
+            "wall that it can reach",
+        )
+
+    assert knowledge.motor
+    tree = FeatureTree(generators, anatomy_of(knowledge, experience.dimensions.n_senses))
+    frames = Signals(knowledge.motor).frames(experience)
+    trace = tree.evaluate([variable.feature], frames)[variable.feature]
+    end = variable.polarity * probed[-1]
+    room = _widest(trace._replace(values=variable.polarity * trace.values)) - end
+    array = tree.features[variable.feature].array
+    wanted = max(
+        plant.steps(MARGIN_SECONDS) * plant.speed, MARGIN_SIGMAS * array.noise if array else 0.0
+    )
+    margin = max(min(wanted, MARGIN_SHARE * room), plant.speed)
+
+    strongest = max(map(abs, variable.correlations))
+    corrections = [
+        Correction(order=2, gain=_slope_rate(plant, side) * variable.spin, correlation=strongest)
+        for side in plant.sides
+    ]
+    return DynamicModel(
+        target=variable.polarity * (end + margin), margin=margin, corrections=corrections
+    )
+
+
+def _widest(trace: Trace) -> float:
+    """How far off the variable can be: as far as it was seen, or midway between facing tracks."""
+    assert trace.positions is not None
+    positions = trace.positions @ np.array([1, 1j])
+    midway = np.full(trace.frames.max() + 1, np.inf)
+    for apart in range(1, 4):
+        facing = np.abs(np.angle(-positions[apart:] / positions[:-apart])) < TAU / 12
+        pairs = facing & (trace.frames[apart:] == trace.frames[:-apart])
+        middles = (trace.values[apart:] + trace.values[:-apart]) / 2
+        np.minimum.at(midway, trace.frames[apart:][pairs], middles[pairs])
+    usual = np.quantile(midway[np.unique(trace.frames)], 0.4, method="lower")
+    return float(min(usual, np.quantile(trace.values, 0.99)))
+
+
+def _slope_rate(plant: Plant, bearing: float) -> float:
+    """The derivative of the static model's slope with the context's bearing."""
+    half = TAU / 24
+    before, after = plant.closing_at(bearing - half), plant.closing_at(bearing + half)
+    return -plant.variable.polarity * (after - before) / (2 * half) / plant.top_advance

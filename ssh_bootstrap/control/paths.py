@@ -1,0 +1,123 @@
+"""Path-following behaviours: moving while the variable stays at its target (section 5.3)."""
+
+import math
+
+from ssh_bootstrap.control.behaviors import MakeLaws, ModelledBehavior, same_track
+from ssh_bootstrap.control.laws import Drive, advance_by, turn_by
+from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.core.numeric import TAU
+from ssh_bootstrap.core.samples import Features, Track
+
+REJOIN = TAU / 6  # when a track is lost, one this near its context takes its place
+
+
+class Path(ModelledBehavior):
+    """Based on a primitive (`direction` 1) or on its opposite (-1)."""
+
+    def __init__(self, plant: Plant, make_laws: MakeLaws, direction: int) -> None:
+        super().__init__(plant, make_laws)
+        self.direction = direction
+        self.side = 0  # which constant context
+
+
+class Turn(Path):
+    """Turn on the spot, until a track at the target next comes to a constant context."""
+
+    label = "turn"
+
+    def app(self, now: Features) -> float:
+        return float(bool(self.on_target(now)))
+
+    def init(self, now: Features) -> None:
+        super().init(now)
+        self._left, self.side, self.track = min(
+            (self._to_go(track, side, self.tolerances.aligned), side, track)
+            for track in self.on_target(now)
+            for side in range(len(self.plant.sides))
+        )
+
+    def drive(self, now: Features) -> Drive:
+        turn = self.direction * abs(turn_by(self.plant, self._left))
+        self._left -= abs(turn * self.plant.spin)
+        return 0.0, turn
+
+    def done(self, now: Features) -> bool:
+        # Dead reckoning carries it across any stretch where the track is out of sight.
+        if track := same_track(now, self.track):
+            self.track = track
+            self._left = self._to_go(track, self.side, self._left - TAU / 2)
+        return self._left < self.tolerances.turned or super().done(now)
+
+    def _to_go(self, track: Track, side: int, least: float) -> float:
+        """The angle to turn, in this behaviour's direction, that is at least `least`."""
+        sense = self.direction * math.copysign(1.0, self.plant.spin)
+        return least + (sense * self.plant.off(track, self.plant.sides[side]) - least) % TAU
+
+
+class OpenLoopFollow(Path):
+    """Advance in a constant context, with no correction (figure 15).
+
+    It ends when another track comes to the target, so that there is a choice to make; when it
+    strays; or when it has turned a full circle, as round an island, where no choice will come.
+    """
+
+    label = "follow"
+    PATIENCE = math.inf
+
+    def __init__(self, plant: Plant, make_laws: MakeLaws, direction: int) -> None:
+        super().__init__(plant, make_laws, direction)
+        self.turned = 0.0
+        self._room = math.inf
+
+    def app(self, now: Features) -> float:
+        return float(self._entry(now) is not None)
+
+    def init(self, now: Features) -> None:
+        super().init(now)
+        entry = self._entry(now)
+        assert entry
+        self.track, self.side = entry
+        self.turned = 0.0
+        self._room = self.room(now, self.direction, self.track)
+
+    def drive(self, now: Features) -> Drive:
+        advance, turn = self.steer(now)
+        slowing = min(1.0, advance_by(self.plant, self._room) / (abs(advance) or 1.0))
+        return advance * slowing, turn
+
+    def steer(self, now: Features) -> Drive:
+        return self.direction, 0.0
+
+    def done(self, now: Features) -> bool:
+        plant = self.plant
+        self.turned += plant.turned(now)
+        beside = (t for t in now.tracks if abs(plant.off(t, plant.sides[self.side])) < REJOIN)
+        track = same_track(now, self.track) or min(beside, key=plant.excess, default=None)
+        if track is None:
+            return True
+        self.track = track
+        self._room = self.room(now, self.direction, track)
+        return (
+            self.blocked(self._room, self.tolerances.homed / 2)
+            or abs(plant.error(track)) > self.tolerances.off_path
+            or abs(self.turned) > 1.1 * TAU
+        )
+
+    def _entry(self, now: Features) -> tuple[Track, int] | None:
+        """A track to follow and its side; the same side as last time, if there is a choice."""
+        entries = [
+            (track, side)
+            for track in self.on_target(now)
+            for side, bearing in enumerate(self.plant.sides)
+            if abs(self.plant.off(track, bearing)) < self.tolerances.aligned
+            and not self.blocked(self.room(now, self.direction, track), self.tolerances.on_path)
+        ]
+        return min(entries, key=lambda entry: entry[1] != self.side, default=None)
+
+
+class ClosedLoopFollow(OpenLoopFollow):
+    """The same path, with turning to correct the error (figure 19)."""
+
+    def steer(self, now: Features) -> Drive:
+        assert self.track
+        return self.laws.correct(self.track, self.side, self.direction, self.plant.turned(now))

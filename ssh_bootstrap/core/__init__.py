@@ -1,0 +1,1 @@
+"""What every layer shares: samples, model schemas, files and errors."""

@@ -1,0 +1,68 @@
+"""Array types, and the few pieces of mathematics that several layers need."""
+
+import math
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Angle = TypeVar("Angle", float, Floats)
+
+TAU = math.tau
+MAD_TO_SIGMA = 1.4826
+
+
+def wrap(angle: Angle) -> Angle:
+    """The same direction, in [-pi, pi)."""
+    return (angle + math.pi) % TAU - math.pi
+
+
+def clip(value: float, limit: float) -> float:
+    """The value held within ±limit; much quicker than numpy on one number."""
+    return max(-limit, min(limit, value))
+
+
+def on_circle(bearings: ArrayLike) -> Floats:
+    """Unit vectors, shape (..., 2)."""
+    return np.stack([np.cos(bearings), np.sin(bearings)], axis=-1)
+
+
+def bearings_of(positions: ArrayLike) -> Floats:
+    """The direction of each position about the origin, from its first two coordinates."""
+    points = np.asarray(positions, dtype=float)
+    return np.asarray(np.arctan2(points[..., 1], points[..., 0]))
+
+
+def bridge_gaps(values: Floats) -> Floats:
+    """A copy with each NaN interpolated from its neighbours in the same row."""
+    missing = np.isnan(values)
+    filled = values.copy()
+    places = np.arange(values.shape[1])
+    for row in np.flatnonzero(missing.any(axis=1) & ~missing.all(axis=1)):
+        known = ~missing[row]
+        filled[row] = np.interp(places, places[known], values[row, known])
+    return filled
+
+
+def robust_weights(residuals: Floats, floor: float) -> Floats:
+    """Cauchy weights, at the residuals' own scale or `floor` if that is larger."""
+    scale = max(MAD_TO_SIGMA * float(np.median(np.abs(residuals))), floor)
+    return 1.0 / (1.0 + (residuals / (2.0 * scale)) ** 2)
+
+
+def weighted_fit(design: Floats, target: Floats, weights: Floats) -> Floats:
+    """Weighted least squares; coefficients that the data leave open come out as zero."""
+    weighted = design.T * weights
+    return np.asarray(np.linalg.lstsq(weighted @ design, weighted @ target, rcond=1e-12)[0])
+
+
+def robust_fit(design: Floats, target: Floats, floor: float) -> tuple[Floats, Floats]:
+    """Least squares reweighted to shed outliers. Returns the coefficients and the weights."""
+    weights = robust_weights(target, floor)
+    for _ in range(6):
+        coefficients = weighted_fit(design, target, weights)
+        weights = robust_weights(target - design @ coefficients, floor)
+    return coefficients, weights

@@ -1,0 +1,1 @@
+"""Runs in the simulator, scored against ground truth."""

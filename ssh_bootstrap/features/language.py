@@ -1,0 +1,109 @@
+"""Typed features, and the tree that generators grow from the raw sense vector (figure 9).
+
+A feature is computed for a run of frames at once: a whole history when it is tested, a single
+frame when it is used.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from typing import Any, NamedTuple, Protocol
+
+from ssh_bootstrap.core.models import SensorArray
+from ssh_bootstrap.core.numeric import Floats, Ints
+
+MAX_DEPTH = 8
+
+
+class Kind(Enum):
+    """A feature's type. The first three are (frames, n) arrays; the others are `Trace`s."""
+
+    VECTOR = "vector"
+    GROUP = "group"
+    IMAGE = "image"
+    FOCUSED_IMAGE = "focused image"
+    IMAGE_ELEMENT = "image element"
+    SCALAR = "scalar"
+
+
+class Trace(NamedTuple):
+    """Values that come and go: any number of entries a frame, in order of frame."""
+
+    frames: Ints
+    ids: Ints  # the entries of one id are one thing followed through time
+    values: Floats
+    positions: Floats | None = None  # (entries, 2), for what has a place in an image
+
+
+class Frames(NamedTuple):
+    steps: Ints
+    senses: Floats
+    signals: Floats  # (frames, primitives): what took effect since the frame before
+
+
+class Predictor(Protocol):
+    """What a tracker may expect of the next frame. A position is x + iy."""
+
+    @property
+    def trust(self) -> float:
+        """The weight of a prediction against a reading, from 0 up to but not 1."""
+
+    def __call__(
+        self, value: float, position: complex, signals: Sequence[float]
+    ) -> tuple[float, complex]: ...
+
+
+class Anatomy(NamedTuple):
+    """What is known of the robot when features are generated."""
+
+    n_senses: int
+    arrays: Sequence[SensorArray]
+    predictor: Predictor
+
+
+@dataclass(frozen=True, eq=False)
+class Feature:
+    name: str
+    kind: Kind
+    size: int = 1  # elements, of a vector, group or image
+    array: SensorArray | None = None  # the array that it comes from
+    polarity: int = 0  # 1 if it follows minima, -1 if maxima
+    parent: "Feature | None" = None
+    compute: Callable[[Any, Frames], Any] = lambda _, frames: frames.senses
+
+    def derive(
+        self, suffix: str, kind: Kind, compute: Callable[[Any, Frames], Any], **changes: Any
+    ) -> "Feature":
+        """A child, whose value is `compute(this feature's value, frames)`."""
+        name = self.name + suffix
+        return replace(self, name=name, kind=kind, parent=self, compute=compute, **changes)
+
+
+# A generator yields nothing for a feature of a type that it does not apply to.
+Generator = Callable[[Feature, Anatomy], Iterable[Feature]]
+
+
+class FeatureTree:
+    """Every feature that the generators can make. It has state: trackers remember."""
+
+    def __init__(self, generators: Sequence[Generator], anatomy: Anatomy) -> None:
+        level = [Feature("s", Kind.VECTOR, size=anatomy.n_senses)]
+        self.features: dict[str, Feature] = {}
+        for _ in range(MAX_DEPTH):
+            self.features |= {feature.name: feature for feature in level}
+            level = [child for f in level for make in generators for child in make(f, anatomy)]
+
+    def scalars(self) -> list[Feature]:
+        return [feature for feature in self.features.values() if feature.kind is Kind.SCALAR]
+
+    def evaluate(self, names: Collection[str], frames: Frames) -> dict[str, Any]:
+        """The named features' values, computing each ancestor once."""
+        values: dict[str, Any] = {}
+
+        def value(feature: Feature) -> Any:
+            if feature.name not in values:
+                given = value(feature.parent) if feature.parent else None
+                values[feature.name] = feature.compute(given, frames)
+            return values[feature.name]
+
+        return {name: value(self.features[name]) for name in names}

@@ -1,0 +1,67 @@
+"""The tracker: gives each focus of an image an identity that lasts from frame to frame."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from ssh_bootstrap.core.models import SensorArray
+from ssh_bootstrap.features.language import Frames, Predictor, Trace
+
+JUMP_ELEMENTS = 2.2  # a focus further than this from the expected place is another thing
+MIN_JUMP = 0.55  # in radii of the array, so that a dense array is no stricter than a sparse one
+COAST_FRAMES = 2  # with a trusted model, a track outlives this many frames unseen
+
+_State = tuple[float, complex, int]  # value, position, frames unseen
+
+
+class Tracker:
+    def __init__(self, array: SensorArray, predictor: Predictor) -> None:
+        points = np.array(array.positions)[:, :2] @ np.array([1, 1j])
+        spacing = np.median(np.abs(np.diff(points)))
+        self._jump = float(max(JUMP_ELEMENTS * spacing, MIN_JUMP * np.abs(points).mean()))
+        self._predict = predictor
+        self._tracks: dict[int, _State] = {}
+        self._ids = itertools.count()
+        self._step = -1
+
+    def __call__(self, foci: Trace, frames: Frames) -> Trace:
+        assert foci.positions is not None
+        seen: list[list[tuple[float, complex]]] = [[] for _ in frames.steps]
+        for frame, value, (x, y) in zip(
+            foci.frames.tolist(), foci.values.tolist(), foci.positions.tolist(), strict=True
+        ):
+            seen[frame].append((value, complex(x, y)))
+
+        entries = []
+        for frame, signals in enumerate(frames.signals.tolist()):
+            if frames.steps[frame] != self._step + 1:
+                self._tracks = {}
+            self._step = frames.steps[frame]
+            self._update(seen[frame], signals)
+            entries += [(frame, key, v, p.real, p.imag) for key, (v, p, _) in self._tracks.items()]
+        table = np.array(entries).reshape(-1, 5)
+        return Trace(table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2], table[:, 3:])
+
+    def _update(self, seen: list[tuple[float, complex]], signals: Sequence[float]) -> None:
+        trust = self._predict.trust
+        expected = {key: self._predict(v, p, signals) for key, (v, p, _) in self._tracks.items()}
+        unclaimed = dict(enumerate(seen))
+        pairs = sorted(
+            (abs(position - guess), key, index)
+            for key, (_, guess) in expected.items()
+            for index, (_, position) in unclaimed.items()
+        )
+        tracks: dict[int, _State] = {}
+        for distance, key, index in pairs:
+            if distance <= self._jump and key in expected and index in unclaimed:
+                (value, position), (guess, place) = unclaimed.pop(index), expected.pop(key)
+                blend = value + trust * (guess - value), position + trust * (place - position)
+                tracks[key] = (*blend, 0)
+        for key, (value, position) in expected.items():
+            unseen = self._tracks[key][2] + 1
+            if trust and unseen <= COAST_FRAMES:
+                tracks[key] = value, position, unseen
+        for value, position in unclaimed.values():
+            tracks[next(self._ids)] = value, position, 0
+        self._tracks = tracks

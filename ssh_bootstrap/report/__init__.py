@@ -1,0 +1,1 @@
+"""Plain words, figures and the HTML page."""

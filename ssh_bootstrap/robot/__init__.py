@@ -1,0 +1,1 @@
+"""Between a robot's physical units and the learner's unlabelled numbers."""

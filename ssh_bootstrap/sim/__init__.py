@@ -1,0 +1,1 @@
+"""Simulated worlds, bodies and sensors."""
