@@ -16,7 +16,7 @@ setup(
         (f"share/{PACKAGE}", ["package.xml"]),
         *(
             (f"share/{PACKAGE}/{folder}", glob(f"{folder}/*.*"))
-            for folder in ("launch", "config", "config/robots", "worlds")
+            for folder in ("launch", "config", "config/robots", "config/sweeps", "worlds")
         ),
     ],
     python_requires=">=3.10",
@@ -30,5 +30,6 @@ setup(
         "scipy>=1.11",
         "tqdm>=4.66",
     ],
+    extras_require={"dask": ["distributed"]},
     entry_points={"console_scripts": [f"ssh-bootstrap = {PACKAGE}.cli.main:main"]},
 )

@@ -10,6 +10,7 @@ from ssh_bootstrap.core.errors import InputError
 # Each is a module here, with `add_arguments(parser)` and `run(arguments) -> exit status`.
 COMMANDS = {
     "run": "learn in the simulator, with no ROS, and write the model and a report",
+    "sweep": "run robots x worlds x faults x methods x seeds, and sum up the results",
 }
 
 

@@ -1,37 +1,16 @@
-"""One agent driving one simulated robot, with a record of what truly happened."""
+"""One agent driving one simulated robot."""
 
-from dataclasses import dataclass, field
-from typing import NamedTuple
+import itertools
+from collections.abc import Iterator
 
 from ssh_bootstrap.agent.agent import Agent
+from ssh_bootstrap.core.numeric import TAU
+from ssh_bootstrap.evaluation.laps import laps_of, returns_of
+from ssh_bootstrap.evaluation.log import Arrival, Log, Moment
 from ssh_bootstrap.sim.simulator import Simulator
 
-
-class Moment(NamedTuple):
-    """Where the robot was when it sensed, and what it then did."""
-
-    position: complex
-    heading: float
-    stage: str
-    behavior: str
-    contact: bool  # that move was stopped by a wall
-
-
-class Arrival(NamedTuple):
-    """An action ended at a view."""
-
-    moment: int
-    action: str
-    view: int
-    known: bool
-
-
-@dataclass
-class Log:
-    """Ground truth. Only scores and pictures read it."""
-
-    moments: list[Moment] = field(default_factory=list)
-    arrivals: list[Arrival] = field(default_factory=list)
+TOUR_SECONDS = 900.0  # the longest that a run goes on once it can follow
+ROUND_ROOM_LAPS = 3  # a room with no corner has no spot to return to
 
 
 class Trial:
@@ -39,19 +18,44 @@ class Trial:
         self.simulator, self.agent = simulator, agent
         self.harness = simulator.robot.harness()
         self.log = Log()
+        self.toured = False  # a lap has brought it back to a known view
+        self._tour_start: int | None = None
+
+    def run(self, seconds: float | None = None) -> Iterator[None]:
+        """Step, yielding after each, for so long or else until the room is toured."""
+        steps = self.agent.dimensions.steps
+        for _ in range(steps(seconds)) if seconds else itertools.count():
+            self.step()
+            yield
+            touring = len(self.log.moments) - self._tour_start if self._tour_start else 0
+            over = not seconds and (self.toured or touring > steps(TOUR_SECONDS))
+            if over or self.log.moments[-1].stage == "stuck":
+                return
+
+    def finish(self, seconds: float | None = None) -> "Trial":
+        for _ in self.run(seconds):
+            pass
+        return self
 
     def step(self) -> None:
         simulator, board, log = self.simulator, self.agent.board, self.log
         position, heading, before = simulator.position, simulator.heading, board.causal_model
         simulator.drive(self.harness.motors(self.agent.step(self.harness.sense(simulator.read()))))
 
-        after = board.causal_model
-        if after is not before and after and after.current and board.episode:
-            known = before is not None and len(before.views) == len(after.views)
-            log.arrivals.append(
-                Arrival(len(log.moments), board.episode.action, after.current, known)
-            )
         assert board.progress
         assert board.activity
         stage, behavior = board.progress.stage, board.activity.behavior
         log.moments.append(Moment(position, heading, stage, behavior, simulator.contact))
+        if stage == "mapping" and not self._tour_start:
+            self._tour_start = len(log.moments)
+        after = board.causal_model
+        if after is not before and after and after.current and board.episode:
+            log.arrivals.append(Arrival(len(log.moments) - 1, board.episode.action, after.current))
+            if not self.toured and (returns := returns_of(log)):
+                enough = 1 if any(truly for _, truly in returns) else ROUND_ROOM_LAPS
+                self.toured = len(laps_of(log)) >= enough
+
+    def lap_share(self) -> float:
+        """Roughly how far round it has come since it could first follow."""
+        start = self.log.moments[(self._tour_start or 0) - 1]
+        return min(1.0, abs(self.simulator.heading - start.heading) / (1.5 * TAU))

@@ -41,6 +41,12 @@ class Robot(Schema):
         """(3, n_motors): from motor signals to forward and left m/s and turn rad/s."""
         return np.array([(m.forward, m.left, np.radians(m.turn)) for m in self.motors]).T
 
+    def top_speeds(self) -> tuple[float, float]:
+        """The fastest that it goes without turning, in m/s, and turns on the spot, in rad/s."""
+        drive = self.drive_matrix()
+        pure = np.abs(np.linalg.pinv(drive)).max(axis=0)
+        return 1.0 / (float(pure[0]) or np.inf), 1.0 / (float(pure[2]) or np.inf)
+
     def harness(self) -> Harness:
         full_scale = np.concatenate([sensor.full_scale() for sensor in self.sensors])
         return Harness.wire(full_scale, len(self.motors), self.faults.scramble)

@@ -1,0 +1,64 @@
+"""Finds laps, and returns to known views, in a log."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ssh_bootstrap.core.numeric import TAU
+from ssh_bootstrap.evaluation.log import Log
+
+SAME_PLACE = 0.15  # metres
+SAME_HEADING = 0.8  # radians
+RETRY_STEPS = 40  # a lap may start at each path's beginning, and this often along it
+
+
+class Lap(NamedTuple):
+    start: int  # moments
+    end: int
+    length: float  # metres
+
+
+def laps_of(log: Log) -> list[Lap]:
+    """Each time it came back to a spot on a path, one full turn later, with no wandering."""
+    positions = np.array([moment.position for moment in log.moments])
+    headings = np.array([moment.heading for moment in log.moments])
+    following = np.array([m.stage == "mapping" and m.behavior == "follow" for m in log.moments])
+    adrift = [m.stage != "mapping" or m.behavior == "wander" for m in log.moments]
+    breaks = np.append(np.flatnonzero(adrift), len(positions))
+    begins = np.diff(following, prepend=False) | (np.arange(len(positions)) % RETRY_STEPS == 0)
+
+    laps: list[Lap] = []
+    for start in np.flatnonzero(following & begins).tolist():
+        if laps and start < laps[-1].end:
+            continue
+        ahead = slice(start, breaks[np.searchsorted(breaks, start)])
+        turned = np.abs(np.abs(headings[ahead] - headings[start]) - TAU) < SAME_HEADING
+        near = np.abs(positions[ahead] - positions[start]) < SAME_PLACE
+        if (closed := np.flatnonzero(turned & near & following[ahead])).size:
+            end = start + int(closed[0])
+            length = float(np.abs(np.diff(positions[start : end + 1])).sum())
+            # A pirouette also comes back to where it began.
+            if length > 4 * SAME_PLACE:
+                laps.append(Lap(start, end, length))
+    return laps
+
+
+def returns_of(log: Log) -> list[tuple[int, bool]]:
+    """Each moment when a path ended at a view that a path had ended at before.
+
+    With it, whether the robot had truly stood there for that view, a whole lap ago or more.
+    """
+    seen: dict[int, list[int]] = {}
+    returns = []
+    for index, action, view in log.arrivals:
+        if action.startswith("follow"):
+            here = log.moments[index]
+            if earlier := [log.moments[moment] for moment in seen.get(view, [])]:
+                truly = any(
+                    abs(then.position - here.position) < SAME_PLACE
+                    and abs(then.heading - here.heading) > TAU - SAME_HEADING
+                    for then in earlier
+                )
+                returns.append((index, truly))
+            seen.setdefault(view, []).append(index)
+    return returns

@@ -1,0 +1,28 @@
+"""What truly happened in a run. Only scores and pictures read it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Moment(NamedTuple):
+    """Where the robot was when it sensed, and what it then did."""
+
+    position: complex
+    heading: float  # not wrapped, so that whole turns can be counted
+    stage: str
+    behavior: str
+    contact: bool  # that move was stopped by a wall
+
+
+class Arrival(NamedTuple):
+    """An action ended at a view."""
+
+    moment: int
+    action: str
+    view: int
+
+
+@dataclass
+class Log:
+    moments: list[Moment] = field(default_factory=list)
+    arrivals: list[Arrival] = field(default_factory=list)

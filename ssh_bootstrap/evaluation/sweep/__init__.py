@@ -1,0 +1,1 @@
+"""Many runs from one YAML file: robots x worlds x faults x methods x seeds."""

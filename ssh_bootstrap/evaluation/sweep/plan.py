@@ -1,0 +1,86 @@
+"""Sweep files, and the runs that they ask for."""
+
+import hashlib
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import Field
+
+from ssh_bootstrap.agent.stage import find_method
+from ssh_bootstrap.core.errors import InputError
+from ssh_bootstrap.core.files import PathLike, locate, read_yaml
+from ssh_bootstrap.core.schema import Schema, parse, require
+from ssh_bootstrap.sim.robot import Faults, Robot, load_robot
+from ssh_bootstrap.sim.world import World, load_world
+
+MAX_RUNS = 200_000
+FACTORS = ("robot", "world", "fault", "method", "seed")
+
+
+class Sweep(Schema):
+    robots: list[str] = Field(default_factory=lambda: ["tank"])
+    worlds: list[str]
+    faults: dict[str, Faults] = Field(default_factory=lambda: {"none": Faults()})
+    methods: list[str] = Field(default_factory=lambda: ["fast"])
+    seeds: int = Field(default=20, ge=1)
+    first_seed: int = Field(default=0, ge=0)
+    scramble: bool = True  # rewire every robot by its run's seed
+    minutes: float | None = Field(default=None, gt=0)  # of robot time; else until it has toured
+
+    def check(self) -> None:
+        runs = self.seeds
+        for name in ("robots", "worlds", "faults", "methods"):
+            levels = getattr(self, name)
+            require(levels, f"{name}: give at least one")
+            require(len(set(levels)) == len(levels), f"{name}: one is listed twice")
+            runs *= len(levels)
+        require(runs <= MAX_RUNS, f"asks for {runs} runs; the limit is {MAX_RUNS}")
+
+
+class Job(Schema):
+    """One run. It holds its files' content, so a worker on another machine needs none."""
+
+    labels: tuple[str, str, str, str, int]  # in the order of FACTORS
+    robot: Robot
+    world: World
+    minutes: float | None
+
+    @property
+    def key(self) -> str:
+        """Changes with anything that changes the run, so a stale row is never taken for it."""
+        return hashlib.sha256(self.to_json().encode()).hexdigest()[:16]
+
+
+def load_jobs(name_or_path: PathLike) -> list[Job]:
+    path = locate(name_or_path, "config/sweeps")
+    sweep = parse(Sweep, read_yaml(path), path)
+    try:
+        return list(jobs_of(sweep, path.parent))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def jobs_of(sweep: Sweep, folder: Path = Path()) -> Iterator[Job]:
+    """Seed by seed, so that an interrupted sweep is still balanced. Paths start at `folder`."""
+
+    def beside(name: str) -> PathLike:
+        return folder / name if (folder / name).is_file() else name
+
+    robots = {name: load_robot(beside(name)) for name in sweep.robots}
+    worlds = {name: load_world(beside(name)) for name in sweep.worlds}
+    for method in sweep.methods:
+        find_method(method)
+    seeds = range(sweep.first_seed, sweep.first_seed + sweep.seeds)
+    for seed, robot, world, fault, method in itertools.product(
+        seeds, robots, worlds, sweep.faults, sweep.methods
+    ):
+        added = {key: value for key, value in sweep.faults[fault] if value}
+        if sweep.scramble:
+            added["scramble"] = seed
+        yield Job(
+            labels=(robot, world, fault, method, seed),
+            robot=robots[robot].but(faults=robots[robot].faults.but(**added)),
+            world=worlds[world],
+            minutes=sweep.minutes,
+        )

@@ -1,0 +1,73 @@
+"""What was learned, in plain words."""
+
+from collections.abc import Iterable, Iterator
+
+from ssh_bootstrap.agent.board import Board
+from ssh_bootstrap.evaluation.scores import Scores
+
+
+def describe(board: Board, scores: Scores) -> Iterator[str]:
+    for part in (senses, motors, control, views):
+        yield from part(board)
+    yield from verdict(board, scores)
+
+
+def senses(board: Board) -> Iterator[str]:
+    if model := board.knowledge().sensory:
+        for array in model.arrays:
+            article = "an" if array.shape == "arc" else "a"
+            order = f", in the order {_list(array.channels)}" if len(array.channels) <= 32 else ""
+            yield f"{len(array.channels)} senses form {article} {array.shape}{order}."
+        if model.dead:
+            yield f"Never changing: sense {_list(model.dead)}."
+        if model.unsteady:
+            yield f"Changing whatever the robot does: sense {_list(model.unsteady)}."
+
+
+def motors(board: Board) -> Iterator[str]:
+    if model := board.knowledge().motor:
+        for primitive in model.primitives:
+            vector = _list(f"{value:.2f}" for value in primitive.vector)
+            effect = "turns it on the spot" if primitive.kind == "rotate" else "drives it straight"
+            yield f"The motor vector ({vector}) {effect}."
+        if delay := round(sum(steps * share for steps, share in enumerate(model.response))):
+            yield f"A command takes effect about {delay} step{'s' * (delay > 1)} late."
+
+
+def control(board: Board) -> Iterator[str]:
+    _, _, _, static, dynamic = board.knowledge()
+    if static and static.variable:
+        passed = [test.feature for test in static.tests if test.verdict == "state variable"]
+        extreme = "minimum" if static.variable.polarity > 0 else "maximum"
+        yield (
+            f"Of {len(static.tests)} generated features it can control {len(passed)}, and steers "
+            f"by {static.variable.feature}, a tracked {extreme} of the array."
+        )
+    if dynamic:
+        yield f"It follows a path by holding that feature at {dynamic.target:.2f}."
+
+
+def views(board: Board) -> Iterator[str]:
+    if model := board.views():
+        yield (
+            f"Its actions have ended at {len(model.views)} views, "
+            f"joined by {len(model.schemas)} (view, action, view) schemas."
+        )
+
+
+def verdict(board: Board, scores: Scores) -> Iterator[str]:
+    """What only the simulator knows."""
+    if board.progress and board.progress.reason:
+        yield f"Stuck in the {board.progress.reason}."
+    if scores["following_s"] is not None:
+        yield (
+            f"It was following a wall after {scores['following_s']:.0f} robot-seconds, "
+            f"{scores['clearance_cm']:.0f} cm away, to within {scores['follow_error_cm']:.1f} cm "
+            f"(RMS), with {scores['contacts_following'] or 'no'} steps in contact."
+        )
+    if scores["returned_to_view"]:
+        yield "A lap brought it back to a view that it knew."
+
+
+def _list(items: Iterable[object]) -> str:
+    return ", ".join(map(str, items))
