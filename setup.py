@@ -25,6 +25,7 @@ setup(
         "jinja2>=3.1",
         "matplotlib>=3.6",
         "numpy>=1.26",
+        "pillow>=10",
         "pydantic>=1.10",
         "pyyaml>=6",
         "scipy>=1.11",

@@ -61,7 +61,7 @@ class _Loader(yaml.SafeLoader):
 
 def read_yaml(path: Path, loader: type[yaml.SafeLoader] = _Loader) -> object:
     try:
-        return yaml.load(_read(path, MAX_YAML_BYTES), loader)
+        return yaml.load(read_bytes(path, MAX_YAML_BYTES), loader)
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise InputError(f"{path}: {line}{error.problem}") from None
@@ -70,14 +70,14 @@ def read_yaml(path: Path, loader: type[yaml.SafeLoader] = _Loader) -> object:
 
 
 def read_json(path: Path) -> object:
-    content = _read(path, MAX_JSON_BYTES)
+    content = read_bytes(path, MAX_JSON_BYTES)
     try:
         return json.loads(content)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON: {error}") from None
 
 
-def _read(path: Path, limit: int) -> bytes:
+def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(limit + 1)

@@ -4,12 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ssh_bootstrap.evaluation.anatomy import score_motors, score_senses
+from ssh_bootstrap.evaluation.anatomy import Scores, score_motors, score_senses
 from ssh_bootstrap.evaluation.laps import laps_of, returns_of
 from ssh_bootstrap.evaluation.log import Log
 from ssh_bootstrap.sim.simulator import Simulator
-
-Scores = dict[str, bool | float | None]
 
 MIN_LAP_SPEED = 0.5  # of top speed
 
@@ -18,8 +16,8 @@ def score(log: Log, simulator: Simulator, status: dict[str, Any]) -> Scores:
     """Every key is always there; its value is None where the run did not get that far."""
     reached = status["reached"]
     return {
-        **score_senses(simulator.robot, status),
-        **score_motors(simulator.robot, status),
+        **score_senses(simulator, status),
+        **score_motors(simulator, status),
         "sensorimotor_s": reached.get("control"),
         **score_following(log, simulator),
         "returned_to_view": any(truly for _, truly in returns_of(log)),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ssh_bootstrap.core.models import StaticModel
-from ssh_bootstrap.evaluation.scores import Scores
+from ssh_bootstrap.evaluation.anatomy import Scores
 from ssh_bootstrap.evaluation.trial import Trial
 from ssh_bootstrap.report import figures, words
 from ssh_bootstrap.report.page import Section, Table, render

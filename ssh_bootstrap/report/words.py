@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ssh_bootstrap.agent.board import Board
-from ssh_bootstrap.evaluation.scores import Scores
+from ssh_bootstrap.evaluation.anatomy import Scores
 
 
 def describe(board: Board, scores: Scores) -> Iterator[str]:

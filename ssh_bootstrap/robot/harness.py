@@ -17,13 +17,23 @@ class Harness:
     mix: Floats
 
     @classmethod
-    def wire(cls, full_scale: Floats, n_motors: int, scramble: int | None = None) -> "Harness":
-        """Wire straight through or, given a seed, shuffle senses and swap and negate motors."""
-        if scramble is None:
-            return cls(full_scale, np.arange(len(full_scale)), np.eye(n_motors))
-        rng = np.random.default_rng(scramble)
-        mix = rng.permutation(np.eye(n_motors)) * rng.choice([-1.0, 1.0], n_motors)
-        return cls(full_scale, rng.permutation(len(full_scale)), mix)
+    def wire(
+        cls, full_scale: Floats, n_motors: int, scramble: int | None = None, mix: float = 0.0
+    ) -> "Harness":
+        """Wire straight through or, given a seed, shuffle senses and swap and negate motors.
+
+        `mix` is the condition number of a random matrix that mixes the motors instead.
+        """
+        rng = np.random.default_rng(scramble or 0)
+        order, matrix = np.arange(len(full_scale)), np.eye(n_motors)
+        if scramble is not None:
+            matrix = rng.permutation(matrix) * rng.choice([-1.0, 1.0], n_motors)
+            order = rng.permutation(order)
+        if mix:
+            left, _, right = np.linalg.svd(rng.normal(size=matrix.shape))
+            matrix = left * np.geomspace(1.0, mix, n_motors) @ right
+            matrix /= np.abs(matrix).sum(axis=1).max()  # so that no motor is driven past its limit
+        return cls(full_scale, order, matrix)
 
     def sense(self, readings: Sequence[Floats]) -> Floats:
         """The raw sense vector, from each sensor's readings. NaN stays NaN."""

@@ -2,16 +2,16 @@
 
 import cmath
 import math
-from collections import deque
-from collections.abc import Callable
 
 import numpy as np
 
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.files import PathLike
 from ssh_bootstrap.core.numeric import Floats
+from ssh_bootstrap.sim import people
+from ssh_bootstrap.sim.faults import MotorFaults, SenseFaults
+from ssh_bootstrap.sim.readers import reader
 from ssh_bootstrap.sim.robot import Robot, load_robot
-from ssh_bootstrap.sim.sensors import Ranges, Sensor
 from ssh_bootstrap.sim.world import World, load_world
 
 POINT_RADIUS = 0.005  # a point robot still has to stay on its own side of a wall
@@ -21,18 +21,24 @@ class Simulator:
     """Kinematic motion. Against a wall the robot can turn, and move only away (section 3)."""
 
     def __init__(self, world: World, robot: Robot, seed: int = 0) -> None:
-        self.world, self.robot = world, robot
-        self.walls = world.walls()
+        self.world, self.robot = world.built(seed), robot
+        self.walls = self.world.walls()
         self.radius = max(robot.radius, POINT_RADIUS)
         # Its own stream, so that the robot's luck is not tied to the agent's of the same seed.
-        self._rng = np.random.default_rng([seed, 1])
-        self.position, self.heading = world.draw_start(self.radius, self._rng)
+        rng = np.random.default_rng([seed, 1])
+        self.position, self.heading = self.world.draw_start(self.walls, self.radius, rng)
         self.steps = 0
-        self.contact = False  # a wall stopped the last move
+        self.contact = False  # a wall or a person stopped the last move
+
+        faults = robot.faults
+        self.people = self._populate(faults.people, rng) if faults.people else None
+        self.sense_faults = SenseFaults(faults, robot.full_scale(), robot.working_channels(), rng)
+        self.motor_faults = MotorFaults(faults, len(robot.motors), robot.period, rng)
+        noise = (lambda count: rng.normal(0.0, faults.noise, count)) if faults.noise else None
+        self._readers = [reader(sensor, self, noise) for sensor in robot.sensors]
+        self._channels = robot.channels()
         self._step_matrix = robot.drive_matrix() * robot.period
-        self._in_flight = deque([[0.0] * 3] * round(robot.faults.lag / robot.period))
         self._free_run = 0.0  # how far it can surely go without meeting a wall
-        self._readers = [self._reader(sensor) for sensor in robot.sensors]
 
     @classmethod
     def from_files(cls, world: PathLike, robot: PathLike, seed: int = 0) -> "Simulator":
@@ -49,19 +55,29 @@ class Simulator:
 
     def read(self) -> list[Floats]:
         """The readings of each sensor, in the robot file's order."""
-        return [read() for read in self._readers]
+        readings = [read() for read in self._readers]
+        if not self.sense_faults.any:
+            return readings
+        spoilt = self.sense_faults(np.concatenate(readings), self.seconds)
+        return [spoilt[channels] for channels in self._channels]
 
     def drive(self, motors: Floats) -> None:
         """Hold these motor signals, each in -1..1, for one period."""
-        self._in_flight.append((self._step_matrix @ motors).tolist())
-        forward, left, turn = self._in_flight.popleft()
+        forward, left, turn = (self._step_matrix @ self.motor_faults(motors, self.seconds)).tolist()
         chord = math.sin(turn / 2) / (turn / 2) if turn else 1.0
         self._move(complex(forward, left) * cmath.rect(chord, self.heading + turn / 2))
         self.heading += turn
         self.steps += 1
+        if self.people:
+            self.people.walk(self.robot.period, self.position, self.radius)
 
     def _move(self, shift: complex) -> None:
         self.contact = False
+        if crowd := self.people:
+            gap = crowd.clearance(self.position + shift)
+            if gap < min(self.radius, crowd.clearance(self.position)):
+                self.contact = True
+                return
         self._free_run -= abs(shift)
         if self._free_run > 0:
             self.position += shift
@@ -75,26 +91,10 @@ class Simulator:
                 return
             self.position += shift / pieces
 
-    def _reader(self, sensor: Sensor) -> Callable[[], Floats]:
-        if battery := sensor.battery:
-            return lambda: battery.read(self.seconds)
-        if compass := sensor.compass:
-            return lambda: compass.read(self.heading)
-        assert sensor.ranges
-        return self._range_reader(sensor.ranges)
-
-    def _range_reader(self, ranges: Ranges) -> Callable[[], Floats]:
-        directions = np.exp(1j * ranges.angles())
-        noise = self.robot.faults.noise
-
-        def read() -> Floats:
-            turned = directions * cmath.rect(1.0, self.heading)
-            reading = self.walls.cast(self.position, turned, ranges.max_range)
-            if noise:
-                reading += self._rng.normal(0.0, noise, len(reading))
-                reading = reading.clip(0.0, ranges.max_range)
-            for ray, value in ranges.stuck.items():
-                reading[ray] = value
-            return reading
-
-        return read
+    def _populate(self, count: int, rng: np.random.Generator) -> people.People:
+        anywhere = self.world.but(start=None)
+        spots = (anywhere.draw_start(self.walls, people.RADIUS, rng)[0] for _ in range(count + 50))
+        clear = (spot for spot in spots if abs(spot - self.position) > people.RADIUS + self.radius)
+        return people.People(
+            [spot for _, spot in zip(range(count), clear, strict=False)], self.walls, rng
+        )

@@ -11,7 +11,8 @@ from ssh_bootstrap.agent.stage import find_method
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.files import PathLike, locate, read_yaml
 from ssh_bootstrap.core.schema import Schema, parse, require
-from ssh_bootstrap.sim.robot import Faults, Robot, load_robot
+from ssh_bootstrap.sim.faults import Faults
+from ssh_bootstrap.sim.robot import Robot, load_robot
 from ssh_bootstrap.sim.world import World, load_world
 
 MAX_RUNS = 200_000

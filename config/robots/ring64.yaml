@@ -1,0 +1,7 @@
+# Sixty-four sonars.
+radius: 0.1
+motors:
+  - {forward: 0.125, turn: 50}
+  - {forward: 0.125, turn: -50}
+sensors:
+  - ranges: {count: 64, max_range: 2.0}

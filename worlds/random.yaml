@@ -1,0 +1,2 @@
+# A new floor plan of one to six rooms for each seed.
+plan: {}
