@@ -43,7 +43,9 @@ class Modeler(Stage):
         knowledge = board.knowledge(step)
         name, parent = MODELS[knowledge.depth], knowledge.revision
         episodes = [episode for episode in self._episodes if episode.ended < step]
-        news = bool(episodes) and episodes[-1].ended >= step - self._interval
+        draft = getattr(board, name)
+        scheduled = draft and draft.due is not None
+        news = not scheduled and bool(episodes) and episodes[-1].ended >= step - self._interval
         if (
             name not in self._estimators
             or len(self._samples) < dimensions.steps(FIRST_FIT_SECONDS)
@@ -54,7 +56,7 @@ class Modeler(Stage):
         experience = Experience.of(dimensions, self._samples, episodes)
         model = self._estimators[name](experience, knowledge)
         setattr(board, name, model.but(revision=step, parent=parent))
-        self._attempt = parent, step + round(GROWTH * len(experience))
+        self._attempt = parent, model.due or step + round(GROWTH * len(experience))
 
 
 class SensoryModeler(Modeler):

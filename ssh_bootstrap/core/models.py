@@ -21,6 +21,7 @@ class Model(Schema):
     parent: int = 0  # the revision of the model below, on which it was built
     confidence: float = Field(default=1.0, ge=0.0, le=1.0)
     missing: str = ""  # in a draft: what is lacking, and what a user can do about it
+    due: int | None = None  # in a draft: the step of the next fit, if the estimator knows best
 
     @property
     def settled(self) -> bool:
