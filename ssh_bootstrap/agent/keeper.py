@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from ssh_bootstrap.agent.board import MODELS, Board, Progress, StageName
-from ssh_bootstrap.agent.stage import METHODS
+from ssh_bootstrap.agent.stage import is_built_in
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.files import PathLike, read_json, write_atomically
 from ssh_bootstrap.core.models import (
@@ -103,6 +103,6 @@ class SavedModel(Schema):
         if fitting and fitting != saved.dimensions:
             raise InputError(f"{path}: is for a robot with {saved.dimensions}, not {fitting}")
         # An import path in a file is never followed unless the user has named it too.
-        if saved.method not in ([method, method.lower()] if method else METHODS):
+        if not (saved.method in (method, method.lower()) if method else is_built_in(saved.method)):
             raise InputError(f"{path}: was learned by method '{saved.method}'; ask for that method")
         return saved

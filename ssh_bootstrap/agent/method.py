@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Generic
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from ssh_bootstrap.control.behaviors import MakeLaws
 from ssh_bootstrap.control.policies import Policy
 from ssh_bootstrap.core.models import DynamicModel, Knowledge, MotorModel, SensoryModel, StaticModel
 from ssh_bootstrap.core.samples import Dimensions, Experience
+from ssh_bootstrap.core.schema import S
 from ssh_bootstrap.features.language import Generator
 
 
@@ -29,3 +31,11 @@ class Method:
     filtered: bool  # trackers blend each reading with the static model's prediction
     patience: float  # robot-seconds that a stage may take before it is stuck
     memory: float  # robot-seconds of history that the estimators get
+
+
+@dataclass(frozen=True)
+class Configurable(Generic[S]):
+    """A method that is built from the settings after its name."""
+
+    settings: type[S]
+    build: Callable[[S], Method]

@@ -1,0 +1,48 @@
+"""The published method, as a bundle for the same stages that run the default."""
+
+from functools import partial
+
+import numpy as np
+
+from ssh_bootstrap.agent.method import Configurable, Method
+from ssh_bootstrap.core.models import DynamicModel, Knowledge, MotorModel, SensoryModel, StaticModel
+from ssh_bootstrap.core.numeric import Floats
+from ssh_bootstrap.features.generators import standard_generators
+from ssh_bootstrap.paper.constants import Constants
+from ssh_bootstrap.paper.dynamic import fit_dynamic
+from ssh_bootstrap.paper.explorers import explorer
+from ssh_bootstrap.paper.extrema import StrictMinima
+from ssh_bootstrap.paper.image import fit_sensory
+from ssh_bootstrap.paper.laws import PaperLaws
+from ssh_bootstrap.paper.primitives import fit_motor
+from ssh_bootstrap.paper.schedule import on_schedule
+from ssh_bootstrap.paper.static import fit_static
+
+OVERTIME_SECONDS = 300.0  # beyond the longest period, for a fit that fails to be tried again
+
+
+def euclidean_mismatch(sense: Floats, views: Floats, _: Knowledge, constants: Constants) -> Floats:
+    """Section 7: two sense vectors are one view if they are less than a small constant apart."""
+    distances = np.linalg.norm(np.nan_to_num(views - sense), axis=1)
+    return np.asarray(distances / constants.view_distance)
+
+
+def paper_method(constants: Constants) -> Method:
+    sensory, motor, static, dynamic = periods = constants.periods()
+    patience = max(periods) + OVERTIME_SECONDS
+    return Method(
+        sensory=on_schedule(sensory, SensoryModel, partial(fit_sensory, constants=constants)),
+        motor=on_schedule(motor, MotorModel, partial(fit_motor, constants=constants)),
+        static=on_schedule(static, StaticModel, partial(fit_static, constants=constants)),
+        dynamic=on_schedule(dynamic, DynamicModel, partial(fit_dynamic, constants=constants)),
+        generators=standard_generators(StrictMinima),
+        explorer=partial(explorer, constants=constants),
+        laws=partial(PaperLaws, constants=constants),
+        matcher=partial(euclidean_mismatch, constants=constants),
+        filtered=False,
+        patience=patience,
+        memory=patience,
+    )
+
+
+PAPER = Configurable(Constants, paper_method)
