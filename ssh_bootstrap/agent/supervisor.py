@@ -31,7 +31,8 @@ class Supervisor(Stage):
 
         doing = board.activity
         travelling = stage == "mapping" and doing and (doing.manual or doing.behavior == "follow")
-        if depth != self._depth or travelling:
+        on_schedule = draft and draft.due is not None and draft.confidence > 0
+        if depth != self._depth or travelling or on_schedule:
             self._depth, self._since = depth, step
         reason = None
         if (step - self._since) * period > self.setup.method.patience:

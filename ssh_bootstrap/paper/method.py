@@ -18,7 +18,7 @@ from ssh_bootstrap.paper.primitives import fit_motor
 from ssh_bootstrap.paper.schedule import on_schedule
 from ssh_bootstrap.paper.static import fit_static
 
-OVERTIME_SECONDS = 300.0  # beyond the longest period, for a fit that fails to be tried again
+PATIENCE_SECONDS = 600.0  # beyond a stage's period, for a fit that fails to be tried again
 
 
 def euclidean_mismatch(sense: Floats, views: Floats, _: Knowledge, constants: Constants) -> Floats:
@@ -29,7 +29,6 @@ def euclidean_mismatch(sense: Floats, views: Floats, _: Knowledge, constants: Co
 
 def paper_method(constants: Constants) -> Method:
     sensory, motor, static, dynamic = periods = constants.periods()
-    patience = max(periods) + OVERTIME_SECONDS
     return Method(
         sensory=on_schedule(sensory, SensoryModel, partial(fit_sensory, constants=constants)),
         motor=on_schedule(motor, MotorModel, partial(fit_motor, constants=constants)),
@@ -40,8 +39,8 @@ def paper_method(constants: Constants) -> Method:
         laws=partial(PaperLaws, constants=constants),
         matcher=partial(euclidean_mismatch, constants=constants),
         filtered=False,
-        patience=patience,
-        memory=patience,
+        patience=PATIENCE_SECONDS,
+        memory=max(periods) + PATIENCE_SECONDS,
     )
 
 

@@ -8,7 +8,8 @@ from ssh_bootstrap.core.samples import Experience
 
 M = TypeVar("M", bound=Model)
 
-REPORTS = 8  # drafts in a period; a fit that fails is tried again at the same interval
+REPORTS = 8  # drafts in a period, to show progress
+RETRY_SECONDS = 150.0  # of more wandering, after a fit that fails
 
 
 def on_schedule(seconds: float, blank: type[M], fit: Callable[..., M]) -> Callable[..., M]:
@@ -17,15 +18,15 @@ def on_schedule(seconds: float, blank: type[M], fit: Callable[..., M]) -> Callab
     def estimator(experience: Experience, knowledge: Knowledge, *rest: Any) -> M:
         now, period = int(experience.steps[-1]), experience.dimensions.steps(seconds)
         own = between(experience, knowledge.revision, now)
-        interval = max(1, period // REPORTS)
         if len(own) < period:
             return blank(
                 confidence=len(own) / period,
-                missing="too many senses were lost for the wandering period to be completed",
-                due=now + min(interval, period - len(own)),
+                missing="the wandering period has not ended",
+                due=now + min(period // REPORTS, period - len(own)),
             )
         model = fit(own, knowledge, *rest)
-        return model if model.settled else model.but(due=now + interval)
+        retry = now + experience.dimensions.steps(RETRY_SECONDS)
+        return model if model.settled else model.but(due=retry)
 
     return estimator
 
