@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ssh_bootstrap.agent.board import Board
+from ssh_bootstrap.agent.board import STAGES, Board
 from ssh_bootstrap.agent.executor import BehaviorExecutor
 from ssh_bootstrap.agent.keeper import SavedModel
 from ssh_bootstrap.agent.stage import Setup, find_method
 from ssh_bootstrap.agent.status import status_of
+from ssh_bootstrap.agent.supervisor import Supervisor
 from ssh_bootstrap.agent.wiring import WIRING
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.files import PathLike
@@ -38,6 +39,7 @@ class Agent:
         setup = Setup(self.dimensions, find_method(method), self.seed)
         self._stages = [wiring.stage(setup) for wiring in WIRING.values()]
         self._executor = next(s for s in self._stages if isinstance(s, BehaviorExecutor))
+        self._supervisor = next(s for s in self._stages if isinstance(s, Supervisor))
         self._sent: Floats = np.zeros(self.dimensions.n_motors)
 
     def step(self, sense: ArrayLike, applied: ArrayLike | None = None) -> Floats:
@@ -76,6 +78,12 @@ class Agent:
         "pause" stops at the next view instead, and "resume" lets the agent choose again.
         """
         self._executor.request(self.board, action)
+
+    def forget(self, stage: str) -> None:
+        """Erase what was learned from the "sensory", "motor" or "control" stage on, and relearn."""
+        if stage not in STAGES[:-1]:
+            raise InputError(f"cannot forget '{stage}'; give sensory, motor or control")
+        self._supervisor.retract(self.board, self.steps, STAGES.index(stage), "asked to forget")
 
     def snapshot(self) -> SavedModel:
         return SavedModel.of(self.board, self.dimensions, self.method, self.seed, self.steps)

@@ -29,8 +29,15 @@ MODELS = (
     "dynamic_model",
     "causal_model",
 )
+NOTHING_RETRACTED = [0] * len(MODELS)
 # The stage, by the number of models in force.
 STAGES: tuple[StageName, ...] = ("sensory", "motor", "control", "control", "control", "mapping")
+
+
+class Repair(Schema):
+    seconds: float
+    stage: StageName  # the one that learning went back to
+    cause: str
 
 
 class Progress(Schema):
@@ -38,6 +45,10 @@ class Progress(Schema):
     reached: dict[StageName, float] = Field(default_factory=dict)
     confidence: float = 0.0  # of the stage's draft
     reason: str | None = None
+    # For each model, the step before which fits and experience are void.
+    retracted: list[int] = Field(default_factory=NOTHING_RETRACTED.copy)
+    repairs: list[Repair] = Field(default_factory=list)
+    doubted: int | None = None  # the step at which a self-test was last called for
 
 
 class Activity(Schema):
@@ -71,6 +82,7 @@ class Board:
         """
         models: list[Model] = []
         revision = 0
+        retracted = self.progress.retracted if self.progress else NOTHING_RETRACTED
         for model in (
             self.sensory_model,
             self.motor_model,
@@ -81,10 +93,18 @@ class Board:
             if not model or model.confidence < 1 or model.parent != revision:
                 break
             revision = model.revision
-            if revision >= step:
+            if not retracted[len(models)] <= revision < step:
                 break
             models.append(model)
         return Knowledge(*models)  # type: ignore[arg-type]
+
+    def draft(self, knowledge: Knowledge) -> Model | None:
+        """The latest fit of the model that comes next, whether or not it is settled."""
+        depth = knowledge.depth
+        model: Model | None = getattr(self, MODELS[depth])
+        void = self.progress.retracted[depth] if self.progress else 0
+        fresh = model and model.parent == knowledge.revision and model.revision >= void
+        return model if fresh else None
 
     def stage(self) -> StageName:
         return STAGES[self.knowledge().depth]

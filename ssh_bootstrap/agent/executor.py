@@ -10,8 +10,9 @@ from ssh_bootstrap.agent.stage import Setup, Stage
 from ssh_bootstrap.control.behaviors import Behavior
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.control.policies import Policy, Tour
+from ssh_bootstrap.control.probes import SELF_TEST
 from ssh_bootstrap.core.errors import InputError
-from ssh_bootstrap.core.models import Knowledge
+from ssh_bootstrap.core.models import Knowledge, Model
 from ssh_bootstrap.core.samples import Command, Episode, Features
 
 PAUSE, RESUME = "pause", "resume"
@@ -35,6 +36,8 @@ class BehaviorExecutor(Stage):
         self._policy = self._make_policy()
         self._run: Run | None = None
         self._last: str | None = None  # the action that ended where the robot now stands
+        self._draft: Model | None = None
+        self._doubted: int | None = None
         self._manual = False
         self._shown: tuple[object, ...] = ()
 
@@ -47,9 +50,18 @@ class BehaviorExecutor(Stage):
             self._knowledge = knowledge
             self._policy, self._run, self._last = self._make_policy(), None, None
 
+        draft = board.draft(knowledge)
+        if draft and draft is not self._draft and draft.revision < now.sample.step:
+            self._draft = draft
+            self._policy.advise(draft)
+
         if board.progress and board.progress.stage == "stuck":
             self._run = None
         else:
+            doubted = board.progress.doubted if board.progress else None
+            if doubted != self._doubted and knowledge.dynamic:
+                self._doubted = doubted
+                self._start(SELF_TEST, now)
             if self._run and self._run.behavior.done(now):
                 board.episode = self._finish(self._run, now)
             if not self._run and not (self._manual and knowledge.dynamic):

@@ -4,13 +4,15 @@ import numpy as np
 
 from ssh_bootstrap.agent.method import Method
 from ssh_bootstrap.causal.views import robust_mismatch
-from ssh_bootstrap.control.behaviors import Babble, Probe, Wander
-from ssh_bootstrap.control.dynamic import PROBE, fit_dynamic
+from ssh_bootstrap.control.behaviors import Babble, Wander
+from ssh_bootstrap.control.dynamic import fit_dynamic
 from ssh_bootstrap.control.laws import SteeringLaws
+from ssh_bootstrap.control.monitor import Monitor
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.control.policies import Policy
+from ssh_bootstrap.control.probes import PROBE, Probe
 from ssh_bootstrap.control.static import fit_static
-from ssh_bootstrap.core.models import Knowledge
+from ssh_bootstrap.core.models import Knowledge, Model, MotorModel
 from ssh_bootstrap.core.samples import Dimensions
 from ssh_bootstrap.features.basins import Basins
 from ssh_bootstrap.features.generators import standard_generators
@@ -18,10 +20,28 @@ from ssh_bootstrap.sensorimotor.babbling import Babbler
 from ssh_bootstrap.sensorimotor.layout import fit_layout
 from ssh_bootstrap.sensorimotor.primitives import fit_primitives
 
+CIRCLING = 0.5
+
+
+class Babbling(Policy):
+    """Once there is a guess at the primitives it favours them: a motion shows best alone."""
+
+    def __init__(self, babbler: Babbler) -> None:
+        super().__init__({"wander": Babble(babbler)})
+        self._babbler = babbler
+
+    def advise(self, draft: Model) -> None:
+        if isinstance(draft, MotorModel) and draft.confidence > 0.2:
+            translations = [p.vector for p in draft.primitives if p.kind == "translate"]
+            self._babbler.aims = [p.vector for p in draft.primitives] + translations[:1]
+
 
 def explorer(dimensions: Dimensions, knowledge: Knowledge, rng: np.random.Generator) -> Policy:
     if not knowledge.static:
-        return Policy({"wander": Babble(Babbler(dimensions, rng))})
+        policy = Babbling(Babbler(dimensions, rng, circling=0.0 if knowledge.sensory else CIRCLING))
+        if knowledge.motor:
+            policy.advise(knowledge.motor)
+        return policy
     plant = Plant(knowledge, dimensions.period)
     return Policy({PROBE: Probe(plant, SteeringLaws), "wander": Wander(plant, SteeringLaws, rng)})
 
@@ -38,4 +58,5 @@ FAST = Method(
     filtered=True,
     patience=600.0,
     memory=600.0,
+    monitor=Monitor,
 )

@@ -6,7 +6,7 @@ import numpy as np
 
 from ssh_bootstrap.agent.board import Board
 from ssh_bootstrap.agent.stage import Setup, Stage
-from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.control.forecast import Forecast
 from ssh_bootstrap.control.static import anatomy_of
 from ssh_bootstrap.core.models import FeatureModel, Knowledge
 from ssh_bootstrap.core.samples import Features, Sample, Track
@@ -46,7 +46,7 @@ class Tracking:
         self._knowledge = knowledge
         anatomy = anatomy_of(knowledge, setup.dimensions.n_senses)
         if knowledge.static and setup.method.filtered:
-            anatomy = anatomy._replace(predictor=Plant(knowledge, setup.dimensions.period))
+            anatomy = anatomy._replace(predictor=Forecast(knowledge, setup.dimensions.period))
         self._predict = anatomy.predictor
         self.tree = FeatureTree(setup.method.generators, anatomy)
         if knowledge.static and knowledge.static.variable:
@@ -66,7 +66,11 @@ class Tracking:
 
     def rests_on(self, knowledge: Knowledge) -> bool:
         mine = self._knowledge
-        return knowledge.motor is mine.motor and knowledge.static is mine.static
+        return (
+            knowledge.motor is mine.motor
+            and knowledge.static is mine.static
+            and knowledge.dynamic is mine.dynamic
+        )
 
     def __call__(self, sample: Sample) -> tuple[Track, ...]:
         """The tracks as they will be once the commands in flight have acted."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from ssh_bootstrap.causal.views import Matcher
 from ssh_bootstrap.control.behaviors import MakeLaws
+from ssh_bootstrap.control.monitor import Monitor
 from ssh_bootstrap.control.policies import Policy
 from ssh_bootstrap.core.models import DynamicModel, Knowledge, MotorModel, SensoryModel, StaticModel
 from ssh_bootstrap.core.samples import Dimensions, Experience
@@ -31,6 +32,8 @@ class Method:
     filtered: bool  # trackers blend each reading with the static model's prediction
     patience: float  # robot-seconds that a stage may take before it is stuck
     memory: float  # robot-seconds of history that the estimators get
+    # Watches for faults once the behaviours are in use; it is given the step period.
+    monitor: Callable[[Knowledge, float], Monitor] | None = None
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,7 @@ from ssh_bootstrap.core.samples import Episode, Experience, Sample
 
 MAX_EPISODES = 5000
 FIRST_FIT_SECONDS = 10.0
-GROWTH = (
-    0.08  # the next fit waits for this much more experience, so all fits cost a few of the last
-)
+GROWTH = 0.1  # the next fit waits for this much more experience
 
 Estimator = Callable[[Experience, Knowledge], Model]
 
@@ -26,7 +24,7 @@ class Modeler(Stage):
         self._samples: deque[Sample] = deque(maxlen=setup.dimensions.steps(setup.method.memory))
         self._episodes: deque[Episode] = deque(maxlen=MAX_EPISODES)
         self._interval = fit_interval(setup.dimensions)
-        self._attempt = (-1, 0)  # the parent of the last fit, and the step at which another is due
+        self._due = 0  # the step for the next fit
 
     def step(self, board: Board) -> None:
         if board.episode and not (self._episodes and self._episodes[-1] is board.episode):
@@ -42,21 +40,25 @@ class Modeler(Stage):
         dimensions = self.setup.dimensions
         knowledge = board.knowledge(step)
         name, parent = MODELS[knowledge.depth], knowledge.revision
-        episodes = [episode for episode in self._episodes if episode.ended < step]
-        draft = getattr(board, name)
+        if name not in self._estimators:
+            return
+        void = board.progress.retracted[knowledge.depth] if board.progress else 0
+        while self._samples and self._samples[0].step < void:
+            self._samples.popleft()
+        episodes = [e for e in self._episodes if void <= e.started and e.ended < step]
+        draft = board.draft(knowledge)
         scheduled = draft and draft.due is not None
         news = not scheduled and bool(episodes) and episodes[-1].ended >= step - self._interval
         if (
-            name not in self._estimators
-            or len(self._samples) < dimensions.steps(FIRST_FIT_SECONDS)
+            len(self._samples) < dimensions.steps(FIRST_FIT_SECONDS)
             or (board.progress and board.progress.stage == "stuck")
-            or (parent == self._attempt[0] and step < self._attempt[1] and not news)
+            or (draft and step < self._due and not news)
         ):
             return
         experience = Experience.of(dimensions, self._samples, episodes)
         model = self._estimators[name](experience, knowledge)
         setattr(board, name, model.but(revision=step, parent=parent))
-        self._attempt = parent, model.due or step + round(GROWTH * len(experience))
+        self._due = model.due or step + round(GROWTH * len(experience))
 
 
 class SensoryModeler(Modeler):

@@ -18,6 +18,7 @@ def status_of(board: Board) -> dict[str, Any]:
         "confidence": progress.confidence,
         "reached": dict(progress.reached),
         "reason": progress.reason,
+        "repairs": [dict(repair) for repair in progress.repairs],
         "behavior": activity.behavior,
         "action": activity.action,
         "actions": list(activity.actions),

@@ -1,7 +1,8 @@
-"""The stage that says how far learning has come, and when to give up."""
+"""The stage that says how far learning has come, when to go back, and when to give up."""
 
-from ssh_bootstrap.agent.board import MODELS, STAGES, Board, Progress
+from ssh_bootstrap.agent.board import STAGES, Board, Progress, Repair
 from ssh_bootstrap.agent.stage import Setup, Stage
+from ssh_bootstrap.agent.watch import Watch
 
 NO_PATH = (
     "no path could be followed; the room may be too tight, or the model may be another robot's"
@@ -12,35 +13,57 @@ POWER_ON = Progress()
 class Supervisor(Stage):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
+        self._watch = Watch(setup)
+        self._step = -1
         self._depth = -1
         self._since = 0  # the step of the last sign of progress
 
     def step(self, board: Board) -> None:
-        before = board.progress or POWER_ON
-        if board.raw_sense is None or before.stage == "stuck":
+        sample, before = board.raw_sense, board.progress or POWER_ON
+        if sample is None or sample.step <= self._step or before.stage == "stuck":
             return
-        step, period = board.raw_sense.step, self.setup.dimensions.period
+        self._step = step = sample.step
         knowledge = board.knowledge(step)
-        depth = knowledge.depth
+        depth, draft, doing = knowledge.depth, board.draft(knowledge), board.activity
         stage = STAGES[depth]
-        draft = getattr(board, MODELS[depth])
-        if draft and draft.parent != knowledge.revision:
-            draft = None
         done = depth - STAGES.index(stage) + (draft.confidence if draft else 0.0)
         confidence = done / STAGES.count(stage)
 
-        doing = board.activity
         travelling = stage == "mapping" and doing and (doing.manual or doing.behavior == "follow")
         on_schedule = draft and draft.due is not None and draft.confidence > 0
         if depth != self._depth or travelling or on_schedule:
             self._depth, self._since = depth, step
         reason = None
-        if (step - self._since) * period > self.setup.method.patience:
+        if self._seconds(step - self._since) > self.setup.method.patience:
             missing = draft.missing if draft and draft.missing else NO_PATH
             stage, reason = "stuck", f"{stage} stage: {missing}"
-
         if not board.progress or (stage, confidence) != (before.stage, before.confidence):
-            reached = before.reached | {stage: before.reached.get(stage, round(step * period, 6))}
-            board.progress = Progress(
+            reached = before.reached | {stage: before.reached.get(stage, self._seconds(step))}
+            board.progress = before.but(
                 stage=stage, reached=reached, confidence=confidence, reason=reason
             )
+
+        doubt, fault = self._watch(sample, knowledge, doing)
+        if fault:
+            self.retract(board, step, *fault)
+        elif doubt:
+            board.progress = (board.progress or before).but(doubted=step)
+
+    def retract(self, board: Board, step: int, depth: int, cause: str) -> None:
+        """Void the model at this depth and all above it, with the experience that led to them."""
+        before = board.progress or POWER_ON
+        stage = STAGES[min(depth, board.knowledge().depth)]
+        self._since = step
+        board.progress = before.but(
+            stage=stage,
+            confidence=0.0,
+            reason=None,
+            retracted=before.retracted[:depth] + [step] * (len(before.retracted) - depth),
+            repairs=[
+                *before.repairs,
+                Repair(seconds=self._seconds(step), stage=stage, cause=cause),
+            ],
+        )
+
+    def _seconds(self, steps: int) -> float:
+        return round(steps * self.setup.dimensions.period, 6)

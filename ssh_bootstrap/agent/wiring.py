@@ -27,13 +27,15 @@ class Wiring(NamedTuple):
 WIRING = {
     "sensory_modeler": Wiring(SensoryModeler, ("progress", "raw_sense"), ("sensory_model",)),
     "motor_modeler": Wiring(MotorModeler, ("progress", "raw_sense"), ("motor_model",)),
-    "feature_generator": Wiring(FeatureGenerator, ("raw_sense",), ("feature_model", "features")),
+    "feature_generator": Wiring(
+        FeatureGenerator, ("progress", "raw_sense"), ("feature_model", "features")
+    ),
     "action_model_learner": Wiring(
         ActionModelLearner, ("progress", "episode", "raw_sense"), ("static_model", "dynamic_model")
     ),
     "behavior_executor": Wiring(
         BehaviorExecutor, ("progress", "features"), ("episode", "activity", "raw_motor")
     ),
-    "view_abstractor": Wiring(ViewAbstractor, ("episode",), ("causal_model",)),
+    "view_abstractor": Wiring(ViewAbstractor, ("progress", "episode"), ("causal_model",)),
     "supervisor": Wiring(Supervisor, ("activity", "raw_sense"), ("progress",)),
 }

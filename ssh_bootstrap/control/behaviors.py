@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ssh_bootstrap.control.laws import Drive, Laws, advance_by, facing, turn_by
+from ssh_bootstrap.control.laws import Drive, Laws, advance_by, turn_by
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core.numeric import TAU, Floats, clip
 from ssh_bootstrap.core.samples import Features, Track
@@ -159,42 +159,6 @@ class Home(ModelledBehavior):
 
     def _homed(self, track: Track) -> bool:
         return abs(self.plant.error(track)) < self.tolerances.homed
-
-
-class Probe(ModelledBehavior):
-    """Creep toward the nearest track until it comes no nearer, to find where the variable ends."""
-
-    label = "home"
-    SPEED = 0.6
-    STALL_SECONDS = 0.8
-
-    def app(self, now: Features) -> float:
-        return float(bool(now.tracks))
-
-    def init(self, now: Features) -> None:
-        super().init(now)
-        self._held = self.plant.nearest(now)
-        self._best = self._held
-        self._pushed = 0.0  # steps of full advance since it last came nearer
-
-    def drive(self, now: Features) -> Drive:
-        assert self._held
-        angle = self.plant.off(self._held, self.plant.ahead)
-        advance = self.SPEED * facing(angle)
-        self._pushed += advance
-        return advance, turn_by(self.plant, angle)
-
-    def done(self, now: Features) -> bool:
-        plant = self.plant
-        held = same_track(now, self._held) or plant.nearest(now)
-        assert self._best
-        stall = self.SPEED * plant.steps(self.STALL_SECONDS)
-        if held and plant.excess(self._best) - plant.excess(held) > 0.25 * stall * plant.speed:
-            self._best, self._pushed = held, 0.0
-        self._held = held or self._held
-        if self._pushed > stall + self.SPEED * len(plant.signals.model.response):
-            self.track = self._best
-        return self.track is not None or super().done(now)
 
 
 def same_track(now: Features, track: Track | None) -> Track | None:

@@ -4,7 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ssh_bootstrap.control.changes import WINDOW_SECONDS, changes_of
+from ssh_bootstrap.control.gain import Ruler, fit_gain
 from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.control.probes import PROBE
 from ssh_bootstrap.control.static import anatomy_of
 from ssh_bootstrap.core.models import Correction, DynamicModel, Knowledge
 from ssh_bootstrap.core.numeric import TAU
@@ -12,10 +15,9 @@ from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.features.language import FeatureTree, Generator, Trace
 from ssh_bootstrap.sensorimotor.signals import Signals
 
-PROBE = "probe"
 MARGIN_SECONDS = 1.4  # the margin is this much travel at full speed
 MARGIN_SHARE = 0.55  # but no more than this share of the room that the variable has
-MARGIN_SIGMAS = 8.0
+MARGIN_SIGMAS = 6.0
 
 
 def fit_dynamic(
@@ -40,12 +42,27 @@ def fit_dynamic(
     tree = FeatureTree(generators, anatomy_of(knowledge, experience.dimensions.n_senses))
     frames = Signals(knowledge.motor).frames(experience)
     trace = tree.evaluate([variable.feature], frames)[variable.feature]
-    end = variable.polarity * probed[-1]
-    room = _widest(trace._replace(values=variable.polarity * trace.values)) - end
-    array = tree.features[variable.feature].array
-    wanted = max(
-        plant.steps(MARGIN_SECONDS) * plant.speed, MARGIN_SIGMAS * array.noise if array else 0.0
+    changes = changes_of(
+        trace, frames, experience.dimensions.steps(WINDOW_SECONDS), variable.polarity
     )
+    gradient = np.linalg.lstsq(np.array(variable.contexts), variable.slopes, rcond=None)[0]
+    # The probe used no other translation; windows that did are not for this slope to explain.
+    others = np.delete(changes.signals, [variable.advance, variable.turn], axis=1)
+    alone = np.abs(others).sum(axis=1) < 0.3 * np.abs(changes.signals[:, variable.advance])
+    expected = changes.terms[:, variable.advance, 1:] @ gradient
+    gain = fit_gain(changes._replace(change=changes.change * alone), expected * alone)
+    ruler = Ruler(gain)
+
+    distances = variable.polarity * np.array([ruler.distance(v) for v in trace.values.tolist()])
+    end = variable.polarity * ruler.distance(probed[-1])
+    array = tree.features[variable.feature].array
+    assert array
+    # A ray that looks along a wall sees further than the variable ever had occasion to.
+    readings = variable.polarity * experience.senses[:, array.channels]
+    furthest = variable.polarity * ruler.distance(variable.polarity * np.nanquantile(readings, 0.9))
+    room = min(furthest, _midway(trace._replace(values=distances))) - end
+    noise = array.noise_near(variable.polarity) / ruler.gain(probed[-1])
+    wanted = max(plant.steps(MARGIN_SECONDS) * plant.speed, MARGIN_SIGMAS * noise)
     margin = max(min(wanted, MARGIN_SHARE * room), plant.speed)
 
     strongest = max(map(abs, variable.correlations))
@@ -54,12 +71,15 @@ def fit_dynamic(
         for side in plant.sides
     ]
     return DynamicModel(
-        target=variable.polarity * (end + margin), margin=margin, corrections=corrections
+        target=ruler.value(variable.polarity * (end + margin)),
+        margin=margin,
+        corrections=corrections,
+        gain=gain,
     )
 
 
-def _widest(trace: Trace) -> float:
-    """How far off the variable can be: as far as it was seen, or midway between facing tracks."""
+def _midway(trace: Trace) -> float:
+    """The usual distance to the middle between facing tracks; infinite if there are few."""
     assert trace.positions is not None
     positions = trace.positions @ np.array([1, 1j])
     midway = np.full(trace.frames.max() + 1, np.inf)
@@ -68,8 +88,7 @@ def _widest(trace: Trace) -> float:
         pairs = facing & (trace.frames[apart:] == trace.frames[:-apart])
         middles = (trace.values[apart:] + trace.values[:-apart]) / 2
         np.minimum.at(midway, trace.frames[apart:][pairs], middles[pairs])
-    usual = np.quantile(midway[np.unique(trace.frames)], 0.4, method="lower")
-    return float(min(usual, np.quantile(trace.values, 0.99)))
+    return float(np.quantile(midway[np.unique(trace.frames)], 0.4, method="lower"))
 
 
 def _slope_rate(plant: Plant, bearing: float) -> float:

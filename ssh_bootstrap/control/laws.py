@@ -9,6 +9,8 @@ from ssh_bootstrap.core.samples import Track
 
 Drive = tuple[float, float]
 
+GENTLEST = 0.35
+
 
 class Tolerances(NamedTuple):
     """Errors are shares of the margin; angles are radians of the image."""
@@ -41,12 +43,17 @@ def rate(plant: Plant, seconds: float) -> float:
 
 def turn_by(plant: Plant, angle: float) -> float:
     """The turn signal that carries the image through an angle and stops there."""
-    return clip(rate(plant, 0.15) * angle / plant.spin, 1.0)
+    return _firm(rate(plant, 0.15) * angle / plant.spin)
 
 
 def advance_by(plant: Plant, steps: float) -> float:
     """The advance signal that covers so many steps' worth of full speed and stops there."""
-    return clip(rate(plant, 0.2) * steps, 1.0)
+    return _firm(rate(plant, 0.2) * steps)
+
+
+def _firm(signal: float) -> float:
+    """Never so gentle as to be lost in a motor's dead band, unless it is next to nothing."""
+    return clip(signal, 1.0) if abs(signal) > GENTLEST else clip(5.0 * signal, GENTLEST)
 
 
 def facing(angle: float) -> float:
@@ -87,7 +94,7 @@ class SteeringLaws:
         # How fast the value changes for each radian that the bearing is off the constant context.
         leverage = plant.dynamic.corrections[side].gain / plant.variable.spin * plant.top_advance
         reach = leverage * direction * plant.steps(self.LOOKAHEAD_SECONDS)
-        lean = clip((plant.dynamic.target - track.value) / reach, self.STEEPEST)
+        lean = clip(-plant.variable.polarity * plant.excess(track) / reach, self.STEEPEST)
         angle = plant.off(track, plant.sides[side] + lean)
         advance = direction * facing(angle)
         turn = (rate(plant, 0.25) * angle - self._bend * advance) / plant.spin

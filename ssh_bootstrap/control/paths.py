@@ -3,11 +3,12 @@
 import math
 
 from ssh_bootstrap.control.behaviors import MakeLaws, ModelledBehavior, same_track
-from ssh_bootstrap.control.laws import Drive, advance_by, turn_by
+from ssh_bootstrap.control.laws import Drive, advance_by, rate, turn_by
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core.numeric import TAU
 from ssh_bootstrap.core.samples import Features, Track
 
+SLIGHT = 0.07
 REJOIN = TAU / 6  # when a track is lost, one this near its context takes its place
 
 
@@ -18,6 +19,7 @@ class Path(ModelledBehavior):
         super().__init__(plant, make_laws)
         self.direction = direction
         self.side = 0  # which constant context
+        self.turned = 0.0  # how far this run has carried the image round
 
 
 class Turn(Path):
@@ -30,6 +32,7 @@ class Turn(Path):
 
     def init(self, now: Features) -> None:
         super().init(now)
+        self.turned = 0.0
         self._left, self.side, self.track = min(
             (self._to_go(track, side, self.tolerances.aligned), side, track)
             for track in self.on_target(now)
@@ -42,6 +45,7 @@ class Turn(Path):
         return 0.0, turn
 
     def done(self, now: Features) -> bool:
+        self.turned += self.plant.turned(now)
         # Dead reckoning carries it across any stretch where the track is out of sight.
         if track := same_track(now, self.track):
             self.track = track
@@ -66,7 +70,7 @@ class OpenLoopFollow(Path):
 
     def __init__(self, plant: Plant, make_laws: MakeLaws, direction: int) -> None:
         super().__init__(plant, make_laws, direction)
-        self.turned = 0.0
+        self._curving = 0.0
         self._room = math.inf
 
     def app(self, now: Features) -> float:
@@ -77,7 +81,7 @@ class OpenLoopFollow(Path):
         entry = self._entry(now)
         assert entry
         self.track, self.side = entry
-        self.turned = 0.0
+        self.turned = self._curving = 0.0
         self._room = self.room(now, self.direction, self.track)
 
     def drive(self, now: Features) -> Drive:
@@ -90,7 +94,9 @@ class OpenLoopFollow(Path):
 
     def done(self, now: Features) -> bool:
         plant = self.plant
-        self.turned += plant.turned(now)
+        # A slight, steady turn only makes up for an impure advance.
+        self._curving += rate(plant, 0.5) * (plant.turned(now) - self._curving)
+        self.turned += self._curving * (abs(self._curving) > SLIGHT * abs(plant.spin))
         beside = (t for t in now.tracks if abs(plant.off(t, plant.sides[self.side])) < REJOIN)
         track = same_track(now, self.track) or min(beside, key=plant.excess, default=None)
         if track is None:

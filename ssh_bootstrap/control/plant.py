@@ -1,26 +1,25 @@
 """The action models in the form that control laws use: quick questions about one track."""
 
-import cmath
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
+from ssh_bootstrap.control.gain import Ruler
 from ssh_bootstrap.core.models import DynamicModel, Knowledge
 from ssh_bootstrap.core.numeric import TAU, Floats, bearings_of, on_circle, wrap
 from ssh_bootstrap.core.samples import Features, Track
 from ssh_bootstrap.sensorimotor.signals import Signals
 
 TABLE = 720
+WEAKEST = 0.2  # the least that a short position may scale a slope by
 
 
 class Plant:
     """Here `advance` and `turn` run from -1 to 1, where 1 is as fast as the motors allow.
 
     "Near" is toward the extreme that the variable follows: low for a minimum, high for a maximum.
+    Distances are values with the sensor's gain taken out.
     """
-
-    trust = 0.5  # as a tracker's predictor
 
     def __init__(self, knowledge: Knowledge, period: float) -> None:
         assert knowledge.motor
@@ -34,11 +33,15 @@ class Plant:
         self.top_turn = self.signals.top[variable.turn]
         self.spin = variable.spin * self.top_turn  # of a bearing, per step
 
+        self.ruler = Ruler(self.dynamic.gain or variable.gain)
+        self._target = self.ruler.distance(self.dynamic.target)
+        self._radius = float(np.linalg.norm(variable.contexts, axis=1).mean())
+
         around = np.arange(TABLE) * TAU / TABLE
         slopes = np.interp(around, bearings_of(variable.contexts), variable.slopes, period=TAU)
         closing = -variable.polarity * self.top_advance * slopes
         self._closing: list[float] = closing.tolist()
-        self.speed = float(np.abs(closing).max())  # of the value, per step, head on
+        self.speed = float(np.abs(closing).max())  # distance per step, head on
         self.ahead = float(bearings_of(closing @ on_circle(around)))  # where advancing nears most
         self.sides: list[float] = bearings_of(variable.constant_contexts).tolist()
 
@@ -61,7 +64,10 @@ class Plant:
 
     def excess(self, track: Track) -> float:
         """How much further off than the target it is."""
-        return self.variable.polarity * (track.value - self.dynamic.target)
+        distance = self.variable.polarity * (self.ruler.distance(track.value) - self._target)
+        if self.variable.gain:
+            return distance / max(math.hypot(*track.position) / self._radius, WEAKEST)
+        return distance
 
     def error(self, track: Track) -> float:
         """The excess as a share of the margin: -1 where the variable ends."""
@@ -74,15 +80,6 @@ class Plant:
     def off(self, track: Track, bearing: float) -> float:
         """The turn of the image that would bring the track to a bearing."""
         return wrap(bearing - track.bearing)
-
-    def __call__(
-        self, value: float, position: complex, signals: Sequence[float]
-    ) -> tuple[float, complex]:
-        variable = self.variable
-        turned = variable.spin * signals[variable.turn]
-        nearing = self.closing_at(cmath.phase(position) + turned / 2) / self.top_advance
-        value -= variable.polarity * nearing * signals[variable.advance]
-        return value, position * cmath.rect(1.0, turned)
 
     def closing_at(self, bearing: float) -> float:
         return self._closing[math.floor(bearing * TABLE / TAU + 0.5) % TABLE]

@@ -5,8 +5,10 @@ import math
 import numpy as np
 
 from ssh_bootstrap.control.behaviors import Behavior, Home, MakeLaws, Wander
-from ssh_bootstrap.control.paths import ClosedLoopFollow, Turn
+from ssh_bootstrap.control.paths import ClosedLoopFollow, Path, Turn
 from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.control.probes import SELF_TEST, SelfTest
+from ssh_bootstrap.core.models import Model
 from ssh_bootstrap.core.numeric import TAU
 from ssh_bootstrap.core.samples import Features
 
@@ -19,6 +21,9 @@ class Policy:
 
     def __init__(self, behaviors: dict[str, Behavior]) -> None:
         self.behaviors = behaviors
+
+    def advise(self, draft: Model) -> None:
+        """Hear of the latest unsettled model, in case it suggests better experiments."""
 
     def applicable(self, now: Features) -> list[str]:
         return [name for name, behavior in self.behaviors.items() if behavior.app(now) > 0]
@@ -36,14 +41,14 @@ class Tour(Policy):
 
     def __init__(self, plant: Plant, make_laws: MakeLaws, rng: np.random.Generator) -> None:
         self._plant = plant
-        self._follow = ClosedLoopFollow(plant, make_laws, 1)
         super().__init__(
             {
-                "follow+": self._follow,
+                "follow+": ClosedLoopFollow(plant, make_laws, 1),
                 "follow-": ClosedLoopFollow(plant, make_laws, -1),
                 "turn+": Turn(plant, make_laws, 1),
                 "turn-": Turn(plant, make_laws, -1),
                 "home": Home(plant, make_laws),
+                SELF_TEST: SelfTest(plant, make_laws),
                 "wander": Wander(plant, make_laws, rng),
             }
         )
@@ -51,18 +56,17 @@ class Tour(Policy):
         self._winding = 0.0  # the turning away from corners since it joined this contour
 
     def choose(self, now: Features, last: str | None) -> str:
-        self._fumbles += 1
-        corner_sense = math.copysign(1.0, self._plant.spin)
-        if last == "follow+":
-            self._winding = min(0.0, self._winding + corner_sense * self._follow.turned)
-            if self._follow.seconds(now) > REAL_PATH_SECONDS:
+        # What has twice looked like a fault, and is none, is better left behind.
+        self._fumbles += MAX_FUMBLES // 2 + 1 if last == SELF_TEST else 1
+        if isinstance(path := self.behaviors.get(last or ""), Path):
+            cornerward = math.copysign(1.0, self._plant.spin) * path.turned
+            self._winding = min(0.0, self._winding + cornerward)
+            if path.label == "follow" and path.seconds(now) > REAL_PATH_SECONDS:
                 self._fumbles = 0
-        elif last == "turn+":
-            self._winding = min(0.0, self._winding + TAU / 4)
         if self._fumbles > MAX_FUMBLES or self._winding < -1.05 * TAU:
             self._fumbles, self._winding = 0, 0.0
             return "wander"
         applicable = self.applicable(now)
-        on_path = last in ("follow+", "turn+", "home")
+        on_path = last in ("follow+", "turn+", "home", SELF_TEST)
         order = ("follow+", "turn+", "home") if on_path else ("home", "follow+", "turn+")
         return next((name for name in order if name in applicable), "wander")

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ssh_bootstrap.control.feature_tests import CONSTANT, Changes, changes_of, examine
-from ssh_bootstrap.core.models import FeatureTest, Knowledge, StateVariable, StaticModel
+from ssh_bootstrap.control.changes import CONSTANT, WINDOW_SECONDS, Changes, changes_of
+from ssh_bootstrap.control.feature_tests import Finding, examine, explained
+from ssh_bootstrap.control.gain import fit_gain
+from ssh_bootstrap.core.models import Knowledge, MotorModel, StateVariable, StaticModel
 from ssh_bootstrap.core.numeric import TAU, bearings_of, on_circle, robust_fit
 from ssh_bootstrap.core.samples import Experience
-from ssh_bootstrap.features.language import Anatomy, Feature, FeatureTree, Generator
+from ssh_bootstrap.features.language import Anatomy, Feature, FeatureTree, Generator, Trace
 from ssh_bootstrap.sensorimotor.signals import Signals
 
-WINDOW_SECONDS = 0.5
-PRECISION = np.radians(2.5)  # the standard error at which the constant contexts are known
+PRECISION = np.radians(3.5)  # the standard error at which the constant contexts are known
+CONTEXTS = 24
 
 
 def anatomy_of(knowledge: Knowledge, n_senses: int) -> Anatomy:
@@ -29,54 +31,74 @@ def fit_static(
     frames = Signals(knowledge.motor).frames(experience)
     length = experience.dimensions.steps(WINDOW_SECONDS)
     traces = tree.evaluate([feature.name for feature in tree.scalars()], frames)
-    changes = {name: changes_of(trace, frames, length) for name, trace in traces.items()}
-    tests = [examine(name, changes[name]) for name in changes]
+    changes = {
+        name: changes_of(trace, frames, length, tree.features[name].polarity)
+        for name, trace in traces.items()
+    }
+    findings = {name: examine(name, changes[name]) for name in changes}
+    tests = [finding.test for finding in findings.values()]
 
-    # A path needs one primitive that only changes the context, and one whose effect
-    # depends on it. Of such variables, the one that is most often there and best explained.
-    usable = [test for test in tests if {"constant", "context"} <= set(test.effects)]
-    if not usable:
+    # A path needs a primitive that only changes the context, and one whose effect depends on it.
+    candidates = [
+        _model(tree.features[name], traces[name], finding, changes[name], length)
+        for name, finding in findings.items()
+        if {"constant", "context"} <= set(finding.test.effects)
+    ]
+    candidates = [found for found in candidates if _is_near(found[1], knowledge.motor)]
+    if not candidates:
         return StaticModel(
             confidence=0.0,
             tests=tests,
             missing="no generated feature responds predictably to the primitives; the robot "
             "needs a wall or obstacle that stays within range",
         )
-    best = max(usable, key=lambda test: test.fit * len(set(changes[test.feature].frames)))
-    variable, error = _model(tree.features[best.feature], best, changes[best.feature], length)
+    _, variable, error = max(candidates, key=lambda candidate: candidate[0])
     confidence = min(1.0, float(PRECISION / (error + 1e-12)))
-    missing = f"{best.feature} responds to the primitives, but too erratically to steer by"
+    missing = f"{variable.feature} responds to the primitives, but too erratically to steer by"
     return StaticModel(
-        confidence=confidence,
-        missing=missing * (confidence < 1),
-        tests=tests,
-        variable=variable,
+        confidence=confidence, missing=missing * (confidence < 1), tests=tests, variable=variable
     )
+
+
+def _is_near(variable: StateVariable, motor: MotorModel) -> bool:
+    """A variable that grows more extreme as the robot heads for it is about something near."""
+    heading = motor.primitives[variable.advance].heading
+    if heading is None:
+        return True
+    ahead = np.dot(variable.slopes, np.array(variable.contexts) @ heading)
+    return bool(variable.polarity * ahead < 0)
 
 
 def _model(
-    feature: Feature, test: FeatureTest, changes: Changes, length: int
-) -> tuple[StateVariable, float]:
-    """The variable, and the standard error of the bearing of its constant contexts."""
-    assert feature.array
+    feature: Feature, trace: Trace, finding: Finding, changes: Changes, length: int
+) -> tuple[float, StateVariable, float]:
+    """Its merit, the variable, and the standard error of its constant contexts' bearing.
+
+    The best variable is the one most often there, whose value and context are best predicted.
+    """
+    assert finding.gains is not None
+    assert trace.positions is not None
     assert changes.turned is not None
-    advance, turn = test.effects.index("context"), test.effects.index("constant")
-    moving = [index for index, effect in enumerate(test.effects) if effect == "context"]
-    design = changes.terms()[:, moving, 1:].reshape(len(changes.change), -1)
+    effects = finding.test.effects
+    advance, turn = effects.index("context"), effects.index("constant")
+    moving = [index for index, effect in enumerate(effects) if effect == "context"]
+    terms = changes.terms[:, moving, 1:].reshape(len(changes.change), -1)
+    design = terms * finding.gains[:, None]
     coefficients, weights = robust_fit(design, changes.change, CONSTANT)
     gradient = coefficients[:2]
 
-    residual = changes.change - design @ coefficients
+    scatter = np.average((changes.change - design @ coefficients) ** 2, weights=weights)
+    information = (design.T * weights) @ design + 1e-12 * np.eye(len(coefficients))
     # Windows overlap, so only one in `length` is news.
-    variance = length * np.average(residual**2, weights=weights)
-    covariance = variance * np.linalg.inv(
-        (design.T * weights) @ design + 1e-9 * np.eye(len(design.T))
-    )
-    error = np.sqrt(np.trace(covariance[:2, :2])) / np.linalg.norm(gradient)
+    variance = length * scatter * np.trace(np.linalg.inv(information)[:2, :2])
+    spins, _ = robust_fit(changes.signals, changes.turned, CONSTANT)
+    steering = explained(changes.turned, changes.turned - changes.signals @ spins)
 
-    contexts = on_circle(bearings_of(feature.array.positions))
+    radius = np.median(np.linalg.norm(trace.positions, axis=1))
+    contexts = radius * on_circle(np.linspace(0, TAU, CONTEXTS, endpoint=False))
     slopes = contexts @ gradient
-    scatter = np.sqrt(variance / length / np.mean(changes.signals[:, advance] ** 2))
+    blur = np.sqrt(scatter / np.mean(changes.signals[:, advance] ** 2)) + 1e-12
+    sides = bearings_of(gradient) + np.array([TAU, -TAU]) / 4
     variable = StateVariable(
         feature=feature.name,
         polarity=-1 if feature.polarity < 0 else 1,
@@ -84,8 +106,10 @@ def _model(
         turn=turn,
         contexts=contexts.tolist(),
         slopes=slopes.tolist(),
-        correlations=(slopes / np.hypot(slopes, scatter + 1e-12)).tolist(),
-        constant_contexts=on_circle(bearings_of(gradient) + np.array([TAU, -TAU]) / 4).tolist(),
-        spin=robust_fit(changes.signals, changes.turned, CONSTANT)[0][turn],
+        correlations=(slopes / np.hypot(slopes, blur)).tolist(),
+        constant_contexts=(radius * on_circle(sides)).tolist(),
+        spin=spins[turn],
+        gain=fit_gain(changes, terms @ coefficients),
     )
-    return variable, float(error)
+    merit = (finding.test.fit * steering) ** 2 * len(set(changes.frames))
+    return merit, variable, float(np.sqrt(variance) / np.linalg.norm(gradient))

@@ -35,12 +35,17 @@ class SensorArray(Schema):
     shape: Literal["ring", "arc", "grid"]
     positions: list[Position]
     noise: float = Field(default=0.0, ge=0.0)  # standard deviation of a reading at rest
+    noise_at_ends: tuple[float, float] | None = None  # of the low readings, and of the high
     limits: tuple[float, float] = (-1.0, 2.0)  # readings outside are saturated
 
     def check(self) -> None:
         require(len(set(self.channels)) == len(self.channels) >= 3, "needs 3 distinct channels")
         require(len(self.positions) == len(self.channels), "needs one position a channel")
         require(all(len(position) >= 2 for position in self.positions), "a position is too short")
+
+    def noise_near(self, polarity: int) -> float:
+        """The noise of the low readings, for polarity 1, or of the high ones."""
+        return self.noise_at_ends[polarity < 0] if self.noise_at_ends else self.noise
 
 
 class SensoryModel(Model):
@@ -58,6 +63,7 @@ class Primitive(Schema):
     vector: list[float]  # unit length
     field: list[list[float]]  # its motion field: a vector at each position of the image
     spin: float = 0.0  # how fast it carries the image round the origin, in radians
+    heading: Position | None = None  # the pole that a ring's image flows away from
 
     def check(self) -> None:
         require(abs(sum(x * x for x in self.vector) - 1) < 1e-3, "vector must have unit length")
@@ -91,6 +97,17 @@ class FeatureTest(Schema):
     fit: float = 0.0  # the share of its change that the best model explains
 
 
+class Gain(Schema):
+    """The factor on a variable's slopes, by its value; linear in between."""
+
+    values: list[float]
+    gains: list[float]
+
+    def check(self) -> None:
+        require(len(self.values) == len(self.gains) > 0, "needs one gain a value")
+        require(min(self.gains) > 0, "gains must be positive")
+
+
 class StateVariable(Schema):
     """The static action model of the local state variable that the behaviours use."""
 
@@ -103,6 +120,7 @@ class StateVariable(Schema):
     correlations: list[float]
     constant_contexts: list[Position]  # where that effect is zero
     spin: float  # the effect of `turn` on the context's bearing
+    gain: Gain | None = None  # with one, slopes also scale with the length of the position
 
     def check(self) -> None:
         require(
@@ -142,6 +160,7 @@ class DynamicModel(Model):
     target: float = 0.5
     margin: float = Field(default=0.5, gt=0.0)  # from the target to where the variable ends
     corrections: list[Correction] = Field(default_factory=list)  # one a constant context
+    gain: Gain | None = None  # the variable's, fitted again over all of its range
 
 
 class View(Schema):

@@ -36,6 +36,16 @@ def bearings_of(positions: ArrayLike) -> Floats:
     return np.asarray(np.arctan2(points[..., 1], points[..., 0]))
 
 
+def quarter_turn(vectors: Floats) -> Floats:
+    """(n, 2) vectors, each turned a right angle anticlockwise."""
+    return np.column_stack([-vectors[:, 1], vectors[:, 0]])
+
+
+def hat_functions(values: Floats, knots: Floats) -> Floats:
+    """(values, knots): the basis of the functions that are linear between knots."""
+    return np.stack([np.interp(values, knots, row) for row in np.eye(len(knots))], axis=1)
+
+
 def bridge_gaps(values: Floats) -> Floats:
     """A copy with each NaN interpolated from its neighbours in the same row."""
     missing = np.isnan(values)
@@ -59,10 +69,17 @@ def weighted_fit(design: Floats, target: Floats, weights: Floats) -> Floats:
     return np.asarray(np.linalg.lstsq(weighted @ design, weighted @ target, rcond=1e-12)[0])
 
 
-def robust_fit(design: Floats, target: Floats, floor: float) -> tuple[Floats, Floats]:
-    """Least squares reweighted to shed outliers. Returns the coefficients and the weights."""
+def robust_fit(
+    design: Floats, target: Floats, floor: float, penalty: Floats | None = None
+) -> tuple[Floats, Floats]:
+    """Least squares reweighted to shed outliers. Returns the coefficients and the weights.
+
+    The rows of `penalty` are combinations of the coefficients to keep small.
+    """
+    extra = np.zeros((0, design.shape[1])) if penalty is None else penalty
+    rows, goals = np.vstack([design, extra]), np.append(target, np.zeros(len(extra)))
     weights = robust_weights(target, floor)
-    for _ in range(6):
-        coefficients = weighted_fit(design, target, weights)
+    for _ in range(4):
+        coefficients = weighted_fit(rows, goals, np.append(weights, np.ones(len(extra))))
         weights = robust_weights(target - design @ coefficients, floor)
     return coefficients, weights

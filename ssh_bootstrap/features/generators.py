@@ -10,6 +10,7 @@ import numpy as np
 from ssh_bootstrap.core.models import SensorArray
 from ssh_bootstrap.core.numeric import Floats, Ints
 from ssh_bootstrap.features.language import Anatomy, Feature, Frames, Generator, Kind, Trace
+from ssh_bootstrap.features.patches import mean
 from ssh_bootstrap.features.tracker import Tracker
 
 # Given an array, makes the function from its (frames, n) values to their local minima. The
@@ -61,7 +62,7 @@ class LocalExtrema:
     finder: MinimaFinder
 
     def __call__(self, feature: Feature, _: Anatomy) -> Iterator[Feature]:
-        if feature.kind is Kind.IMAGE and feature.array:
+        if feature.kind is Kind.IMAGE and feature.array and feature.array.shape != "grid":
             find = self.finder(feature.array, self.polarity)
 
             def focus(values: Floats, _: Frames) -> Trace:
@@ -85,7 +86,7 @@ def val(feature: Feature, _: Anatomy) -> Iterator[Feature]:
 
 def standard_generators(finder: MinimaFinder) -> tuple[Generator, ...]:
     lmin, lmax = LocalExtrema(1, finder), LocalExtrema(-1, finder)
-    return group, vmin, vmax, splitter, image, lmin, lmax, tracker, val
+    return group, vmin, vmax, splitter, image, lmin, lmax, mean, tracker, val
 
 
 def _same(value: Any, _: Frames) -> Any:

@@ -44,13 +44,15 @@ class Frames(NamedTuple):
 class Predictor(Protocol):
     """What a tracker may expect of the next frame. A position is x + iy."""
 
-    @property
-    def trust(self) -> float:
-        """The weight of a prediction against a reading, from 0 up to but not 1."""
+    trust: float  # the weight of a prediction against a reading, from 0 up to but not 1
+    memory: int  # the frames for which a track is kept while it is not seen
 
     def __call__(
-        self, value: float, position: complex, signals: Sequence[float]
+        self, value: float, position: complex, signals: Sequence[float], seen: bool = True
     ) -> tuple[float, complex]: ...
+
+    def hides(self, expected: float, value: float) -> bool:
+        """Whether a reading is so far beyond what was expected that it has missed the thing."""
 
 
 class Anatomy(NamedTuple):

@@ -10,7 +10,6 @@ from ssh_bootstrap.features.language import Frames, Predictor, Trace
 
 JUMP_ELEMENTS = 2.2  # a focus further than this from the expected place is another thing
 MIN_JUMP = 0.55  # in radii of the array, so that a dense array is no stricter than a sparse one
-COAST_FRAMES = 2  # with a trusted model, a track outlives this many frames unseen
 
 _State = tuple[float, complex, int]  # value, position, frames unseen
 
@@ -44,23 +43,31 @@ class Tracker:
         return Trace(table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2], table[:, 3:])
 
     def _update(self, seen: list[tuple[float, complex]], signals: Sequence[float]) -> None:
-        trust = self._predict.trust
-        expected = {key: self._predict(v, p, signals) for key, (v, p, _) in self._tracks.items()}
-        unclaimed = dict(enumerate(seen))
+        predict = self._predict
+        expected = {
+            key: predict(value, position, signals, not unseen)
+            for key, (value, position, unseen) in self._tracks.items()
+        }
+        # A thin thing can slip between two elements, which then see what lies behind it.
         pairs = sorted(
-            (abs(position - guess), key, index)
-            for key, (_, guess) in expected.items()
-            for index, (_, position) in unclaimed.items()
+            (distance, key, index)
+            for key, (guess, place) in expected.items()
+            for index, (value, position) in enumerate(seen)
+            if (distance := abs(position - place)) <= self._jump and not predict.hides(guess, value)
         )
+        unclaimed = dict(enumerate(seen))
         tracks: dict[int, _State] = {}
-        for distance, key, index in pairs:
-            if distance <= self._jump and key in expected and index in unclaimed:
+        trust = predict.trust
+        # The oldest track has first claim, so that its identity outlasts a lapse.
+        for _, key, index in sorted(pairs, key=lambda pair: pair[1]) if trust else pairs:
+            if key in expected and index in unclaimed:
                 (value, position), (guess, place) = unclaimed.pop(index), expected.pop(key)
                 blend = value + trust * (guess - value), position + trust * (place - position)
                 tracks[key] = (*blend, 0)
+        explained = {key for _, key, _ in pairs}
         for key, (value, position) in expected.items():
             unseen = self._tracks[key][2] + 1
-            if trust and unseen <= COAST_FRAMES:
+            if unseen <= predict.memory and key not in explained:
                 tracks[key] = value, position, unseen
         for value, position in unclaimed.values():
             tracks[next(self._ids)] = value, position, 0

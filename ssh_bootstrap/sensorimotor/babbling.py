@@ -1,65 +1,89 @@
 """Random commands that linger where the senses are lively."""
 
+from collections import deque
+
 import numpy as np
 
 from ssh_bootstrap.core.numeric import Floats, bridge_gaps
 from ssh_bootstrap.core.samples import Dimensions
 
-HOLD_SECONDS = (0.8, 2.0)
+SHORT_SECONDS = (0.8, 1.8)
+LONG_SECONDS = (4.0, 7.0)
+UNDO_SECONDS = 1.5
 SEARCH_SECONDS = 5.0
 LOOK_SECONDS = 1.0
-LIVELY_SHARE = 0.15
+LIVELY_SHARE = 0.15  # of all channels
+RICH_SHARE = 0.35  # of the most that have lately been lively at once
+FORGET_SECONDS = 15.0
+AIMED = 0.75
+JITTER = 0.06
 
 
 class Babbler:
     """Holds each random command for a second or two.
 
-    A command after which the senses fall quiet is undone. While they stay quiet, commands are
-    held longer, since only a long straight run will reach anything.
+    A command under which the senses fall quiet is undone. While they stay quiet, commands are
+    held longer, since only a long straight run will reach anything. A share `circling` of the
+    others is held longer too: most commands drive a circle, which shows every sensor the same.
     """
 
-    def __init__(self, dimensions: Dimensions, rng: np.random.Generator) -> None:
-        self._dimensions, self._rng = dimensions, rng
+    def __init__(self, dimensions: Dimensions, rng: np.random.Generator, circling: float) -> None:
+        self._dimensions, self._rng, self._circling = dimensions, rng, circling
         self._look = max(6, dimensions.steps(LOOK_SECONDS))
-        self._command = np.zeros(dimensions.n_motors)
-        self._recent: list[Floats] = []
+        self._recent: deque[Floats] = deque(maxlen=self._look)
+        self._command: Floats = np.zeros(dimensions.n_motors)
         self._held = self._hold = 0
-        self._searching = True
-        self._undoing = False
+        self._mode = "search"
+        self._richest = 0.0
+        self.aims: list[list[float]] = []  # motor vectors to try more often than others
 
     def __call__(self, sense: Floats) -> Floats:
-        self._recent = [*self._recent[1 - self._look :], sense]
-        if self._held >= self._hold or (self._searching and self._search_is_over()):
-            self._choose()
+        self._recent.append(sense)
+        over = self._held >= self._hold
+        if over or (self._held >= self._look and self._held % (self._look // 2) == 0):
+            lively, jumped = self._stir()
+            if self._mode == "play" and not lively:
+                self._begin("undo", -self._command, UNDO_SECONDS)
+            elif lively and (over or self._mode == "search"):
+                self._play()
+            # A jump in an otherwise quiet world means that this command turns on the spot.
+            elif over or (jumped and self._mode == "search"):
+                self._begin("search", self._direction(), SEARCH_SECONDS)
         self._held += 1
         return self._command
 
-    def _choose(self) -> None:
-        lively, _ = self._stir()
-        self._undoing = not (lively or self._searching or self._undoing)
-        self._searching = not (lively or self._undoing)
-        if self._undoing:
-            self._command = -self._command
+    def _play(self) -> None:
+        rng = self._rng
+        if rng.uniform() < self._circling:
+            self._begin("play", self._direction(), rng.uniform(*LONG_SECONDS))
         else:
-            direction = self._rng.normal(size=self._dimensions.n_motors)
-            strength = 1.0 if self._searching else self._rng.uniform(0.5, 1.0)
-            self._command = strength * direction / np.abs(direction).max()
-            seconds = SEARCH_SECONDS if self._searching else self._rng.uniform(*HOLD_SECONDS)
-            self._hold = self._dimensions.steps(seconds)
-        self._held = 0
+            command = rng.uniform(0.6, 1.0) * self._direction()
+            self._begin("play", command, rng.uniform(*SHORT_SECONDS))
 
-    def _search_is_over(self) -> bool:
-        # A jump in an otherwise quiet world means that this command turns on the spot.
-        return self._held >= self._look and self._held % 3 == 0 and any(self._stir())
+    def _begin(self, mode: str, command: Floats, seconds: float) -> None:
+        self._mode, self._command = mode, command
+        self._held, self._hold = 0, self._dimensions.steps(seconds)
+
+    def _direction(self) -> Floats:
+        rng = self._rng
+        direction = rng.normal(size=self._dimensions.n_motors)
+        if self.aims and rng.uniform() < AIMED:
+            aim = np.array(self.aims[rng.integers(len(self.aims))])
+            direction = rng.choice([-1.0, 1.0]) * aim + JITTER * direction
+        return np.asarray(direction / np.abs(direction).max())
 
     def _stir(self) -> tuple[bool, bool]:
-        """Whether many channels have lately changed smoothly, and whether any has jumped."""
+        """Whether many channels have lately changed, and whether any has jumped."""
         if len(self._recent) < self._look:
             return False, False
         values = np.nan_to_num(bridge_gaps(np.array(self._recent).T))
         changes = np.abs(np.diff(values))
         span = np.ptp(values, axis=1)
-        jumped = (changes.max(axis=1) > 0.8 * span) & (span > 0.7)
-        smooth = (changes**2).mean(axis=1) < 0.6 * values.var(axis=1) - 1e-12
-        lively = np.count_nonzero(smooth & ~jumped) >= max(3, LIVELY_SHARE * len(values))
-        return bool(lively), bool(jumped.any())
+        jumped = (changes.max(axis=1) > 0.95 * span) & (span > 0.9)
+        # White noise has steps of twice its variance.
+        smooth = (changes**2).mean(axis=1) < 0.7 * values.var(axis=1) - 1e-12
+        count = np.count_nonzero(smooth & ~jumped)
+        fading = 1.0 - LOOK_SECONDS / 2 / FORGET_SECONDS
+        self._richest = max(fading * self._richest, float(count))
+        enough = max(3, LIVELY_SHARE * len(values), RICH_SHARE * self._richest)
+        return bool(count >= enough), bool(jumped.any())

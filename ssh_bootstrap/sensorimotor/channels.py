@@ -8,7 +8,7 @@ import numpy as np
 from ssh_bootstrap.core.numeric import MAD_TO_SIGMA, Bools, Floats
 from ssh_bootstrap.core.samples import Experience
 
-PILE_UP = 0.05  # a value that holds this share of an array's readings is where it saturates
+PILE_UP = 0.02  # an extreme that this share of the readings equal exactly is a saturation
 
 
 class Characters(NamedTuple):
@@ -31,33 +31,34 @@ def characterise(senses: Floats) -> Characters:
     clock = np.linspace(-1.0, 1.0, len(senses))
     trend = (clock @ (scaled - scaled.mean(axis=0)) / len(clock)) ** 2 / clock.var()
     drift = trend > 0.9 * variance
-    switch = (np.abs(scaled - 0.5) < 0.2).mean(axis=0) < 0.002
+    switch = (span > 0.98) & ((np.abs(scaled - 0.5) < 0.3).mean(axis=0) < 0.002)
     unsteady = (noise | drift) & ~dead
     return Characters(dead, unsteady, ~(dead | unsteady | switch))
 
 
-def noise_level(experience: Experience, channels: list[int]) -> float:
-    """The deviation of a reading, from third differences, which smooth motion barely reaches."""
+def noise_levels(experience: Experience, channels: list[int]) -> tuple[float, float, float]:
+    """The deviation of the low, middle and high readings.
+
+    It is taken from third differences, which smooth motion barely reaches.
+    """
     values = experience.senses[:, channels]
-    low, high = np.nanquantile(values, [0.01, 0.99])
     starts = experience.windows(3)
     runs = np.stack([values[starts + offset] for offset in range(4)])
     # Saturated readings hide their noise.
-    middling = np.abs(runs.mean(axis=0) - (low + high) / 2) < 0.35 * (high - low)
-    jerks = np.abs(np.diff(runs, 3, axis=0)[0][middling])
-    return MAD_TO_SIGMA * float(np.median(jerks)) / math.sqrt(20) if len(jerks) else 0.0
+    free = ((runs > np.nanmin(values)) & (runs < np.nanmax(values))).all(axis=0)
+    if np.count_nonzero(free) < 3:
+        return 0.0, 0.0, 0.0
+    runs = runs[:, free]
+    jerks = np.abs(np.diff(runs, 3, axis=0)[0])[np.argsort(runs.mean(axis=0))]
+    low, middle, high = (float(np.median(third)) for third in np.array_split(jerks, 3))
+    scale = MAD_TO_SIGMA / math.sqrt(20)
+    return scale * low, scale * middle, scale * high
 
 
-def saturation_limits(values: Floats, noise: float) -> tuple[float, float]:
+def saturation_limits(values: Floats, noise: tuple[float, float]) -> tuple[float, float]:
     """The readings beyond which an array has run out of range; outside 0..1 where it never has."""
-    readings = values[~np.isnan(values)]
-    band = 3 * noise + 1e-6
-
-    def upper(x: Floats, default: float) -> float:
-        top = x[x >= np.quantile(x, 0.999) - 2 * band]
-        centre = float(np.median(top))
-        below = np.count_nonzero((x < centre - band) & (x >= centre - 3 * band))
-        piled = len(top) > PILE_UP * len(x) and len(top) > 2 * below
-        return centre - band if piled else default
-
-    return -upper(-readings, 1.0), upper(readings, 2.0)
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    return (
+        low + 2.5 * noise[0] + 1e-9 if np.mean(values == low) > PILE_UP else -1.0,
+        high - 2.5 * noise[1] - 1e-9 if np.mean(values == high) > PILE_UP else 2.0,
+    )

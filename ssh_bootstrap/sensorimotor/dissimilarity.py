@@ -18,6 +18,13 @@ def mean_root_difference(values: Floats) -> Floats:
     return upper + upper.T
 
 
+def delayed_difference(values: Floats, delay: int, block: int) -> Floats:
+    """(blocks, n, n): the same with one channel delayed, whichever suits each block of frames."""
+    roots = np.sqrt(np.abs(values[delay:, :, None] - values[:-delay, None, :]))
+    means = np.add.reduceat(roots, np.arange(0, len(roots), block)) / block
+    return np.asarray(np.minimum(means, means.transpose(0, 2, 1)) * (1 - np.eye(values.shape[1])))
+
+
 def by_chance(values: Floats) -> Floats:
     """What `mean_root_difference` would be if the channels had nothing to do with each other."""
     top = values.max()

@@ -1,20 +1,35 @@
 """The default sensory estimator: groups, and the order and spacing within each (section 2)."""
 
+from typing import Literal
+
 import numpy as np
 
 from ssh_bootstrap.core.models import Knowledge, SensorArray, SensoryModel
 from ssh_bootstrap.core.numeric import TAU, Floats, Ints, bridge_gaps, on_circle, wrap
 from ssh_bootstrap.core.samples import Experience
-from ssh_bootstrap.sensorimotor.channels import characterise, noise_level, saturation_limits
-from ssh_bootstrap.sensorimotor.dissimilarity import by_chance, closed_groups, mean_root_difference
+from ssh_bootstrap.sensorimotor.channels import characterise, noise_levels, saturation_limits
+from ssh_bootstrap.sensorimotor.dissimilarity import (
+    by_chance,
+    closed_groups,
+    delayed_difference,
+    mean_root_difference,
+)
+from ssh_bootstrap.sensorimotor.grid import is_grid, lay_out_grid
 from ssh_bootstrap.sensorimotor.tour import shorten, shortest_tour
 
 MIN_ELEMENTS = 5
+SPARSE = 14
+DELAY_SECONDS = 0.4
 MAX_FRAMES = 900
-RELATED = 0.8  # channels are similar below this share of their dissimilarity by chance
-BLOCK_SECONDS = 2.0  # alternate blocks make two halves of the data, which must agree
+MIN_SECONDS = 18.0  # less can look consistent by luck, having all been seen from one spot
+DOUBT_SECONDS = 200.0
+# Neighbours are below this share of their dissimilarity by chance; the latter in a sparse array.
+RELATED = (0.92, 0.99)
+ALIKE = 1.2  # and, by chance, differ from each other hardly more than from themselves
+BLOCK_SECONDS = 4.0  # alternate blocks make two halves of the data, which must agree
 AGREEMENT = np.radians(4.0)
-SWINGS = {"ring": 3, "arc": 6}  # an arc could be a ring whose far side has yet to see anything
+# An arc could be a ring whose far side has yet to see anything.
+SWINGS = {"ring": 3, "arc": 6, "grid": 2}
 
 
 def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
@@ -33,22 +48,32 @@ def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
             "something within range of its sensors"
         )
 
-    halves = _dissimilarity_of_halves(senses[:, graded], experience)
+    chance = by_chance(senses[:, graded])
+    # Relative to chance, so that a channel that has seen little is not near to all the others.
+    halves = _dissimilarity_of_halves(senses[:, graded], experience) / chance
+    own = np.diag(chance)
     whole = halves.mean(axis=0)
-    groups = [group for group in closed_groups(whole < RELATED) if len(group) >= MIN_ELEMENTS]
+    related = np.clip(1.4 * np.median(np.sort(whole, axis=1)[:, 1]), *RELATED)
+    similar = (whole < related) & (chance < ALIKE * np.sqrt(np.outer(own, own)))
+    groups = [group for group in closed_groups(similar) if len(group) >= MIN_ELEMENTS]
     if not groups:
         return draft.but(
             missing=f"no {MIN_ELEMENTS} senses vary alike, as neighbours in an array would; the "
             "sensors may be too far apart or too noisy"
         )
 
+    # Channels that vary but fit nowhere, or that sit at the end of their scale, may be part of
+    # an array that has yet to see enough.
+    loose = len(graded) - sum(map(len, groups))
+    resting = np.isin(np.median(senses, axis=0), (0.0, 1.0)) & ~characters.graded
+    doubtful = loose > 0 or np.count_nonzero(resting) > MIN_ELEMENTS + 1
+    needed = experience.dimensions.steps(DOUBT_SECONDS if doubtful else MIN_SECONDS)
     arrays, confidences = [], []
     for group in groups:
-        within = halves[:, group[:, None], group]
-        array, agreement = _lay_out(graded[group], within, experience)
+        array, agreement = _lay_out(graded[group], halves[:, group[:, None], group], experience)
         arrays.append(array)
-        confidences.append(agreement * _exposure(senses[:, array.channels], array))
-    confidence = min(confidences)
+        confidences.append(agreement * _exposure(senses[:, array.channels], SWINGS[array.shape]))
+    confidence = min(*confidences, len(experience) / needed)
     missing = (
         "the order of the sensors does not hold steady; the robot must be free to turn all the "
         "way round, with something in range"
@@ -57,37 +82,50 @@ def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
 
 
 def _dissimilarity_of_halves(values: Floats, experience: Experience) -> Floats:
-    """(2, n, n), relative to chance, so that a channel that has seen little is not near to all."""
+    """(2, n, n), from alternate blocks of time."""
+    steps = experience.dimensions.steps
     stride = -(-len(values) // MAX_FRAMES)
-    half = (np.arange(len(values)) // experience.dimensions.steps(BLOCK_SECONDS) % 2)[::stride]
+    half = (np.arange(len(values)) // steps(BLOCK_SECONDS) % 2)[::stride]
     values = values[::stride]
-    chance = by_chance(values)
     parts = [values[half == side] if half.any() else values for side in (0, 1)]
-    return np.stack([mean_root_difference(part) / chance for part in parts])
+    halves = np.stack([mean_root_difference(part) for part in parts])
+    if values.shape[1] > SPARSE:
+        return halves
+    # Sparse neighbours are little alike at one instant, but one soon sees what the other saw.
+    delayed = delayed_difference(
+        values, max(1, steps(DELAY_SECONDS) // stride), max(1, steps(1.5) // stride)
+    )
+    return np.asarray(halves + [delayed[side::2].mean(axis=0) for side in (0, 1)]) / 2
 
 
 def _lay_out(channels: Ints, halves: Floats, experience: Experience) -> tuple[SensorArray, float]:
-    """The array, and the share of its elements that each half of the data leaves in place."""
+    """The array, and how well the two halves of the data agree on it, from 0 to 1."""
     distances = halves.mean(axis=0)
     tour = shortest_tour(distances)
-    gaps = _gaps(distances[np.ix_(tour, tour)])
-    widest = int(gaps.argmax())
-    is_arc = gaps[widest] > max(TAU / 7, 2.6 * np.median(gaps))
-    start = widest + 1 if is_arc else int(tour.argmin())
-    tour, gaps = np.roll(tour, -start), np.roll(gaps, -start)
-    bearings = np.cumsum(gaps) - gaps
+    shape: Literal["ring", "arc", "grid"] = "grid"
+    if is_grid(distances, tour):
+        tour = np.arange(len(channels))
+        positions, agreement = lay_out_grid(halves)
+    else:
+        gaps = _gaps(distances[np.ix_(tour, tour)])
+        widest = int(gaps.argmax())
+        shape = "arc" if gaps[widest] > max(TAU / 12, 2.9 * np.median(gaps)) else "ring"
+        start = widest + 1 if shape == "arc" else int(tour.argmin())
+        tour, gaps = np.roll(tour, -start), np.roll(gaps, -start)
+        bearings = np.cumsum(gaps) - gaps
+        positions, bearing_of = on_circle(bearings), bearings[np.argsort(tour)]
+        agreement = min(_in_order(bearing_of[shorten(tour, half)]) for half in halves)
 
     members = channels[tour].tolist()
-    noise = noise_level(experience, members)
+    low, noise, high = noise_levels(experience, members)
     array = SensorArray(
         channels=members,
-        shape="arc" if is_arc else "ring",
-        positions=on_circle(bearings).tolist(),
+        shape=shape,
+        positions=positions.tolist(),
         noise=noise,
-        limits=saturation_limits(experience.senses[:, members], noise),
+        noise_at_ends=(low, high),
+        limits=saturation_limits(experience.senses[:, members], (low, high)),
     )
-    bearing_of = bearings[np.argsort(tour)]
-    agreement = min(_in_order(bearing_of[shorten(tour, half)]) for half in halves)
     return array, agreement
 
 
@@ -107,9 +145,9 @@ def _in_order(bearings: Floats) -> float:
     return float(np.mean(steps * np.sign(np.median(steps)) > -AGREEMENT))
 
 
-def _exposure(values: Floats, array: SensorArray) -> float:
+def _exposure(values: Floats, needed: int) -> float:
     """Reaches 1 when every element has swung across the array's usual range often enough."""
     low, high = np.median(np.quantile(values, [0.02, 0.98], axis=0), axis=1)
     side = np.sign(np.round(3.0 * ((values - low) / (high - low + 1e-9) - 0.5)))
     swings = np.array([np.count_nonzero(np.diff(column[column != 0])) for column in side.T])
-    return float(np.minimum(swings / SWINGS[array.shape], 1.0).mean())
+    return float(np.minimum(swings / needed, 1.0).mean())

@@ -3,23 +3,25 @@
 The effect of a command is linear, so every sample counts and none need be repeated.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ssh_bootstrap.core.numeric import Floats, Ints, robust_weights
+from ssh_bootstrap.core.models import SensorArray
+from ssh_bootstrap.core.numeric import Bools, Floats, Ints, robust_weights
 from ssh_bootstrap.core.samples import Dimensions, Experience
-from ssh_bootstrap.sensorimotor.flow import RingFlow
+from ssh_bootstrap.sensorimotor.flow import Flow
 from ssh_bootstrap.sensorimotor.signals import taking_effect
 
-ROUNDS = 6
-MAX_PAIRS = 1500
+WINDOWS = ((0.2, 4), (0.4, 2), (0.8, 3))  # seconds, and rounds of reweighting
+MAX_PAIRS = 900
 MIN_PAIRS = 40
-WINDOW_SECONDS = 0.2
 MAX_LAG_SECONDS = 0.6
 INERTIA_SECONDS = (0.1, 0.2, 0.35)
+DAMPING = 0.02
 FOLDS = 10
-FOLD_SECONDS = 1.5
+TRIAL_SECONDS = 0.8
 
 
 class Motion(NamedTuple):
@@ -28,44 +30,110 @@ class Motion(NamedTuple):
     effect: Floats  # (3, n_motors): the motion for each motor
     replicas: Floats  # (FOLDS, 3, n_motors): the same, each without one fold of the data
     response: Floats
+    trials: int  # the distinct commands under which something was seen
 
 
-def regress_motion(flow: RingFlow, experience: Experience) -> Motion | None:
-    """None if the array has shown too little to fit."""
+def regress_motion(flow: Flow, experience: Experience) -> Iterator[Motion]:
+    """A fit over short windows, then fits over longer ones, each started from the one before.
+
+    A short window keeps the motion linear; a long one lifts it out of the noise. Nothing is
+    yielded if the array has shown too little.
+    """
     dimensions = experience.dimensions
-    length = dimensions.steps(WINDOW_SECONDS)
-    starts = experience.windows(length)
-    starts = starts[:: -(-len(starts) // MAX_PAIRS) or 1]
     responses = _responses(dimensions)
-    totals = [np.cumsum(taking_effect(experience.applied, r), axis=0) for r in responses]
-    candidates = np.array([total[starts + length] - total[starts] for total in totals])
+    totals = np.array([np.cumsum(taking_effect(experience.applied, r), axis=0) for r in responses])
+    trials = _trials(experience)
+    touches = np.cumsum(_at_an_extreme(flow.image(), experience))
+    best, effect = 0, np.zeros((3, dimensions.n_motors))
+    for seconds, rounds in WINDOWS:
+        length = dimensions.steps(seconds)
+        starts = experience.windows(length)
+        starts = starts[touches[starts + length] == touches[starts]]
+        starts = starts[:: -(-len(starts) // MAX_PAIRS) or 1]
+        candidates = totals[:, starts + length] - totals[:, starts]
+        for _ in range(rounds):
+            expected = candidates[best] @ effect.T
+            pairs, change, basis, spread = flow.compare(starts, length, expected[:, 0])
+            if len(np.unique(pairs)) < MIN_PAIRS:
+                return
+            bend = _bend(totals[best], effect, starts, length)
+            change = change - np.einsum("ij,ij->i", basis[:, 1:], bend[pairs])
+            spread = spread + 0.1 * np.median(np.abs(change)) + 1e-6
+            residual = change - np.einsum("ij,ij->i", basis, expected[pairs])
+            weights = robust_weights(residual / spread, 0.05) / spread**2
+            information, evidence = _by_pair(pairs, basis, change, weights, len(starts))
+            if effect.any():
+                trust = _trust(information, evidence, expected)
+                information, evidence = (
+                    information * trust[:, None, None],
+                    evidence * trust[:, None],
+                )
+                weights = weights * trust[pairs]
+            effects, explained = _solve(information, evidence, candidates)
+            best = int(explained.argmax())
+            effect = effects[best]
 
-    best = 0
-    effect = np.zeros((3, dimensions.n_motors))
-    for round_number in range(ROUNDS):
-        expected = candidates[best] @ effect.T
-        pairs, change, basis = flow.compare(starts, length, expected[:, 0])
-        if len(np.unique(pairs)) < MIN_PAIRS:
-            return None
-        # Interpolation errs in proportion to the slope.
-        spread = flow.noise + 0.02 * (flow.roughness + np.median(flow.roughness)) + 1e-6
-        residual = change - np.einsum("ij,ij->i", basis, expected[pairs])
-        weights = robust_weights(residual / spread, 0.05) / spread**2
-        information, evidence = _by_pair(pairs, basis, change, weights, len(starts))
-        if round_number:
-            trust = _trust(information, evidence, expected)
-            information, evidence = information * trust[:, None, None], evidence * trust[:, None]
-            weights = weights * trust[pairs]
-        fits = [_solve(information, evidence, commands) for commands in candidates]
-        best = int(np.argmax([explained for _, explained in fits]))
-        effect = fits[best][0]
-        if round_number < ROUNDS - 1:
-            flow.refine(change, (candidates[best] @ effect.T)[pairs], weights)
+            # Effect and array are confounded, so they are corrected together.
+            commands = candidates[best][pairs]
+            motion = commands @ effect.T
+            terms = (basis[:, :, None] * commands[:, None, :]).reshape(len(pairs), -1)
+            design = np.hstack([terms, flow.sensitivities(motion)])
+            residual = change - np.einsum("ij,ij->i", basis, motion)
+            folds = trials[starts[pairs] + length // 2] % FOLDS
+            steps = _corrections(design, residual, weights, folds, effect.size)
+            effects = effect + steps[:, : effect.size].reshape(-1, *effect.shape)
+            effect = effects[0]
+            flow.adjust(steps[0, effect.size :])
+        yield Motion(effect, effects[1:], responses[best], len(np.unique(trials[starts[pairs]])))
 
-    folds = starts // dimensions.steps(FOLD_SECONDS) % FOLDS
-    kept = [folds != fold for fold in range(FOLDS)]
-    replicas = [_solve(information[k], evidence[k], candidates[best][k])[0] for k in kept]
-    return Motion(effect, np.array(replicas), responses[best])
+
+def _corrections(
+    design: Floats, residual: Floats, weights: Floats, folds: Ints, free: int
+) -> Floats:
+    """A Gauss-Newton step from all the data, then one without each fold.
+
+    All but the first `free` unknowns are damped, since some can stand in for others.
+    """
+    rows = np.column_stack([design, residual]) * np.sqrt(weights)[:, None]
+    parts = np.array([(part := rows[folds == fold]).T @ part for fold in range(FOLDS)])
+    whole = parts.sum(axis=0)
+    sums = np.concatenate([whole[None], whole - parts])
+    sizes = np.diag(whole)[:-1]
+    damping = np.where(np.arange(len(sizes)) < free, 1e-9, DAMPING) * sizes
+    damping[free:] += 1e-4 * np.median(sizes[free:]) if len(sizes) > free else 0.0
+    normal = sums[:, :-1, :-1] + np.diag(damping + 1e-12 * sizes.max() + 1e-30)
+    return np.asarray(np.linalg.solve(normal, sums[:, :-1, -1:])[..., 0])
+
+
+def _bend(totals: Floats, effect: Floats, starts: Ints, length: int) -> Floats:
+    """(pairs, 2): how a window's translation differs, for having turned on the way."""
+    turned, shift = totals @ effect[0], np.diff(totals @ (effect[1] + 1j * effect[2]), prepend=0)
+    path = np.cumsum(shift * np.exp(-1j * (turned - np.diff(turned, prepend=0) / 2)))
+    ends = starts + length
+    bent = (path[ends] - path[starts]) * np.exp(1j * (turned[starts] + turned[ends]) / 2)
+    difference = bent - (np.cumsum(shift)[ends] - np.cumsum(shift)[starts])
+    return np.column_stack([difference.real, difference.imag])
+
+
+def _at_an_extreme(array: SensorArray, experience: Experience) -> Bools:
+    """The frames with a reading as low, or as high, as any: the robot may be against a wall."""
+    values = experience.senses[:, array.channels]
+    extreme = np.zeros(len(values), dtype=bool)
+    for sign, limit in zip((1, -1), array.limits, strict=True):
+        lowest = np.fmin.reduce(sign * values, axis=1)
+        least, most = np.nanquantile(lowest, [0.02, 0.98])
+        if not 0 <= limit <= 1 or np.mean(lowest < sign * limit) < 0.5:
+            extreme |= lowest < least + 0.04 * (most - least)
+    return extreme
+
+
+def _trials(experience: Experience) -> Ints:
+    """Numbers the stretches of one command. Their errors are shared, so folds keep them whole."""
+    starts = [0]
+    for row in (np.flatnonzero(np.diff(experience.applied, axis=0).any(axis=1)) + 1).tolist():
+        if row - starts[-1] >= experience.dimensions.steps(TRIAL_SECONDS):
+            starts.append(row)
+    return np.searchsorted(starts, np.arange(len(experience)), side="right")
 
 
 def _responses(dimensions: Dimensions) -> list[Floats]:
@@ -104,13 +172,13 @@ def _trust(information: Floats, evidence: Floats, expected: Floats) -> Floats:
     return trust
 
 
-def _solve(information: Floats, evidence: Floats, commands: Floats) -> tuple[Floats, float]:
-    """The effect matrix that best explains all pairs, and how much it explains."""
-    count, motors = commands.shape
-    products = (commands[:, :, None] * commands[:, None, :]).reshape(count, -1)
-    blocks = (information.reshape(count, 9).T @ products).reshape(3, 3, motors, motors)
-    normal = blocks.transpose(0, 2, 1, 3).reshape(3 * motors, 3 * motors)
-    right = (evidence.T @ commands).ravel()
-    ridge = (1e-10 * np.trace(normal) + 1e-30) * np.eye(len(normal))
+def _solve(information: Floats, evidence: Floats, commands: Floats) -> tuple[Floats, Floats]:
+    """For each of (k, pairs, motors) accounts of the commands: the best effect, and its merit."""
+    accounts, count, motors = commands.shape
+    products = (commands[..., :, None] * commands[..., None, :]).reshape(accounts, count, -1)
+    blocks = (information.reshape(count, 9).T @ products).reshape(accounts, 3, 3, motors, motors)
+    normal = blocks.transpose(0, 1, 3, 2, 4).reshape(accounts, 3 * motors, 3 * motors)
+    right = (evidence.T @ commands).reshape(accounts, -1, 1)
+    ridge = (1e-10 * np.abs(normal).max() + 1e-30) * np.eye(3 * motors)
     solution = np.linalg.solve(normal + ridge, right)
-    return solution.reshape(3, motors), float(solution @ right)
+    return solution.reshape(accounts, 3, motors), (solution * right).sum(axis=(1, 2))

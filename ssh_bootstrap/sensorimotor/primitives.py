@@ -4,29 +4,42 @@ from typing import Literal
 
 import numpy as np
 
-from ssh_bootstrap.core.models import Knowledge, MotorModel, Primitive, SensorArray
-from ssh_bootstrap.core.numeric import Floats
+from ssh_bootstrap.core.models import Knowledge, MotorModel, Primitive
+from ssh_bootstrap.core.numeric import Floats, on_circle
 from ssh_bootstrap.core.samples import Experience
-from ssh_bootstrap.sensorimotor.flow import RingFlow
+from ssh_bootstrap.sensorimotor.flow import Flow
+from ssh_bootstrap.sensorimotor.grid_flow import GridFlow
 from ssh_bootstrap.sensorimotor.motion import FOLDS, Motion, regress_motion
+from ssh_bootstrap.sensorimotor.ring_flow import RingFlow
 
-PRECISION = np.radians(0.3)  # the standard error at which a primitive is known
-SIGNIFICANCE = 12.0  # standard errors by which a motion must differ from none
-SECOND_TRANSLATION = 0.25  # of the first; a weaker one is cross-talk
+# The standard error at which a primitive is known. Where the sensors cannot give the best, a
+# second of experience is worth so much of it, up to what a control law can still absorb.
+BEST_PRECISION = np.radians(0.25)
+PRECISION_PER_SECOND = np.radians(0.008)
+WORST_PRECISION = np.radians(2.5)
+MIN_TRIALS = 20  # distinct commands; with fewer the standard error is itself unsure
+SIGNIFICANCE = 8.0  # standard errors by which a motion must differ from none
+SECOND_TRANSLATION = 0.22  # of the first; a weaker one is cross-talk
 
 
 def fit_primitives(experience: Experience, knowledge: Knowledge) -> MotorModel:
-    """Fits every array, and keeps the one that shows the motion best."""
-    assert knowledge.sensory
-    fits = [_fit_array(array, experience) for array in knowledge.sensory.arrays]
-    return max(fits, key=lambda fit: fit.confidence)
+    """Fits each array over each length of window, until one fit is precise enough."""
+    seconds = len(experience) * experience.dimensions.period
+    wanted = float(np.clip(PRECISION_PER_SECOND * seconds, BEST_PRECISION, WORST_PRECISION))
+    best = _lacking("the sensors are nearly always saturated; bring something within range")
+    for array in knowledge.arrays:
+        flow = (GridFlow if array.shape == "grid" else RingFlow)(array, experience.senses)
+        for motion in regress_motion(flow, experience):
+            fit = _interpret(motion, flow, wanted)
+            # A longer window is less linear, so it has to earn its place.
+            best = fit if 1.3 * fit[0] <= best[0] else best
+            if best[0] < BEST_PRECISION:
+                return best[1]
+    return best[1]
 
 
-def _fit_array(array: SensorArray, experience: Experience) -> MotorModel:
-    flow = RingFlow(array, experience.senses)
-    motion = regress_motion(flow, experience)
-    if motion is None:
-        return _lacking("the sensors are nearly always saturated; bring something within range")
+def _interpret(motion: Motion, flow: Flow, wanted: float) -> tuple[float, MotorModel]:
+    """The primitives' standard error, and the primitives."""
     spin, shift = motion.effect[0], motion.effect[1:]
     if np.linalg.norm(spin) <= SIGNIFICANCE * _error(motion.replicas[:, 0]):
         return _lacking(
@@ -49,34 +62,53 @@ def _fit_array(array: SensorArray, experience: Experience) -> MotorModel:
         _error(motion.replicas[:, 0] @ vectors[:count].T) / np.linalg.norm(spin),
         _error(motion.replicas[:, 1:] @ rotation @ reachable.T) / speeds[0],
     )
-    confidence = min(1.0, float(PRECISION / (impurity + 1e-12)))
+    confidence = min(1.0, float(wanted / (impurity + 1e-12)), motion.trials / MIN_TRIALS)
     missing = (
         f"the primitives are known only to {np.degrees(impurity):.1f} degrees; the sensors may be "
         "too noisy, or the motors erratic"
     )
-    return MotorModel(
+    return impurity, MotorModel(
         confidence=confidence,
         missing=missing * (confidence < 1),
         image=flow.image(),
         primitives=[
             _primitive("rotate", rotation, flow, motion),
-            *(_primitive("translate", vector, flow, motion) for vector in vectors[:count]),
+            *(
+                _primitive("translate", vector, flow, motion)
+                for vector in _fastest_first(vectors[:count], speeds)
+            ),
         ],
         response=motion.response.tolist(),
     )
 
 
+def _fastest_first(vectors: Floats, speeds: Floats) -> Floats:
+    """Of two translations any mixture is one too: lead with the fastest that the motors allow."""
+    if len(vectors) == 1:
+        return vectors
+    mixtures = on_circle(np.radians(np.arange(0.0, 180.0, 2.0)))
+    top_speeds = np.linalg.norm(mixtures * speeds[:2], axis=1) / np.abs(mixtures @ vectors).max(
+        axis=1
+    )
+    along, across = mixtures[top_speeds.argmax()]
+    return np.asarray(np.array([[along, across], [-across, along]]) @ vectors)
+
+
 def _primitive(
-    kind: Literal["rotate", "translate"], vector: Floats, flow: RingFlow, motion: Motion
+    kind: Literal["rotate", "translate"], vector: Floats, flow: Flow, motion: Motion
 ) -> Primitive:
     # The sign is free. An arc had better look where it goes.
-    preference = vector.sum()
-    if kind == "translate" and not flow.closed:
-        preference = flow.heading(motion.effect @ vector) @ np.sum(flow.image().positions, axis=0)
-    vector = np.copysign(1.0, preference) * vector
-    effect = motion.effect @ vector
+    image, effect = flow.image(), motion.effect @ vector
+    heading = flow.heading(effect) if kind == "translate" else None
+    sign = np.copysign(1.0, vector.sum())
+    if heading is not None and image.shape == "arc":
+        sign = np.copysign(1.0, heading @ np.sum(image.positions, axis=0))
     return Primitive(
-        kind=kind, vector=vector.tolist(), field=flow.field(effect).tolist(), spin=effect[0]
+        kind=kind,
+        vector=(sign * vector).tolist(),
+        field=flow.field(sign * effect).tolist(),
+        spin=sign * effect[0],
+        heading=None if heading is None else (sign * heading).tolist(),
     )
 
 
@@ -85,5 +117,5 @@ def _error(replicas: Floats) -> float:
     return float(np.sqrt((FOLDS - 1) * replicas.var(axis=0).sum()))
 
 
-def _lacking(missing: str) -> MotorModel:
-    return MotorModel(confidence=0.0, missing=missing)
+def _lacking(missing: str) -> tuple[float, MotorModel]:
+    return np.inf, MotorModel(confidence=0.0, missing=missing)

@@ -23,7 +23,9 @@ def taking_effect(applied: Floats, response: Sequence[float] | Floats) -> Floats
 class Signals:
     """Converts between raw motor vectors and the primitives' signals."""
 
-    trust = 0.0  # as a tracker's predictor, it knows only how turning carries the image round
+    # As a tracker's predictor, it knows only how turning carries the image round.
+    trust = 0.0
+    memory = 0
 
     def __init__(self, model: MotorModel) -> None:
         self.model = model
@@ -43,7 +45,10 @@ class Signals:
         return Frames(experience.steps, experience.senses, effect @ self.decompose)
 
     def __call__(
-        self, value: float, position: complex, signals: Sequence[float]
+        self, value: float, position: complex, signals: Sequence[float], seen: bool = True
     ) -> tuple[float, complex]:
         turned = sum(spin * signal for spin, signal in zip(self._spins, signals, strict=True))
         return value, position * cmath.rect(1.0, turned)
+
+    def hides(self, expected: float, value: float) -> bool:
+        return False

@@ -1,0 +1,53 @@
+"""What a tracker can expect of the state variable, once the static action model is known."""
+
+import cmath
+import math
+from collections.abc import Sequence
+
+from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.core.models import Knowledge
+
+MEMORY_SECONDS = 2.5
+GATE_SECONDS = 0.15  # a reading further off than this much travel has missed what was tracked
+GATE_SIGMAS = 2.5
+BODY = 0.25  # a guess at how far the variable's end is from the robot's centre, in margins
+
+
+class Forecast:
+    """A track in sight is taken for a wall, which keeps its bearing as the robot passes.
+
+    One that has slipped out of sight is remembered as a point, which drops behind.
+    """
+
+    trust = 0.5
+
+    def __init__(self, knowledge: Knowledge, period: float) -> None:
+        self._plant = plant = Plant(knowledge, period)
+        # While the robot may still push against walls, the readings must have the last word.
+        self._remembers = knowledge.dynamic is not None
+        self.memory = round(plant.steps(MEMORY_SECONDS)) if self._remembers else 2
+        self._noise = GATE_SIGMAS * max(
+            array.noise_near(plant.variable.polarity) for array in knowledge.arrays
+        )
+        self._gate = plant.steps(GATE_SECONDS) * plant.speed
+        target = plant.variable.polarity * plant.ruler.distance(plant.dynamic.target)
+        self._centre = target - (1 + BODY) * plant.dynamic.margin
+
+    def __call__(
+        self, value: float, position: complex, signals: Sequence[float], seen: bool = True
+    ) -> tuple[float, complex]:
+        plant, variable = self._plant, self._plant.variable
+        advance = signals[variable.advance] / plant.top_advance
+        turned = variable.spin * signals[variable.turn]
+        bearing = cmath.phase(position) + turned / 2
+        if not seen:
+            radius = variable.polarity * plant.ruler.distance(value) - self._centre
+            sideways = advance * plant.speed * math.sin(bearing - plant.ahead)
+            drift = sideways / max(radius, BODY * plant.dynamic.margin)
+            turned, bearing = turned + drift, bearing + drift / 2
+        nearing = advance * plant.closing_at(bearing) * plant.ruler.gain(value)
+        return value - variable.polarity * nearing, position * cmath.rect(1.0, turned)
+
+    def hides(self, expected: float, value: float) -> bool:
+        gate = self._gate * self._plant.ruler.gain(expected) + self._noise
+        return self._remembers and self._plant.variable.polarity * (value - expected) > gate

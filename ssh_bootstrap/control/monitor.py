@@ -1,0 +1,168 @@
+"""Notices when the robot no longer behaves as its models say (section 10.2).
+
+Many innocent things look wrong for a moment, so a suspicion only calls for a `SelfTest`. During
+that, each sensor must see what another saw just before, which no passer-by can upset for long.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d
+
+from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.core.models import Knowledge
+from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Ints, bearings_of, bridge_gaps, wrap
+from ssh_bootstrap.core.samples import Experience
+from ssh_bootstrap.features.basins import Resampler
+
+SUSPICION_SECONDS = 2.0
+PAIR_SECONDS = 0.5
+LEAST_TEST_TURN = TAU / 2
+CELLS = 72
+
+
+class Fault(NamedTuple):
+    depth: int  # how many models still hold
+    cause: str
+
+
+class Monitor:
+    def __init__(self, knowledge: Knowledge, period: float) -> None:
+        assert knowledge.motor
+        assert knowledge.motor.image
+        self._plant = plant = Plant(knowledge, period)
+        self._array = array = knowledge.motor.image
+        self._bearings = bearings_of(array.positions)
+        self._resample = Resampler(array, CELLS) if array.shape != "grid" else None
+        self._pair = max(1, round(plant.steps(PAIR_SECONDS)))
+        # A difference in value that matters: a third of a second's travel, and more than noise.
+        travel = plant.speed * plant.steps(0.3) * plant.ruler.gain(plant.dynamic.target)
+        self._tolerance = travel + 4 * array.noise
+
+    def suspects(self, recent: Experience) -> bool:
+        """Whether the last `SUSPICION_SECONDS` call for a self-test."""
+        values, advance, turned = self._unpack(recent)
+        if not self._resample:
+            frozen = np.nanmedian(np.abs(values[-1] - values[0])) <= 2 * self._array.noise + 1e-9
+            return bool(frozen and np.abs(advance).mean() > 0.3)
+        windows = recent.windows(self._pair)
+        starts, latest = windows[:: self._pair // 2 or 1], slice(-2 * self._pair - 2, None)
+        return bool(
+            np.isnan(values).all(axis=0).any()
+            or self._spikes(bridge_gaps(values[latest]), turned[latest]).any()
+            or self._contradicted(values, turned, windows, 0.6) is not None
+            or self._turns_wrongly(values, advance, turned, starts)
+            or self._response(values, advance, starts, least=0.7) < 0.2
+        )
+
+    def diagnose(self, test: Experience) -> Fault | None:
+        """What a self-test, so far, shows to be broken."""
+        values, advance, turned = self._unpack(test)
+        if not self._resample or np.abs(np.diff(turned)).sum() < LEAST_TEST_TURN:
+            return None
+        starts = test.windows(self._pair)
+        if self._turns_wrongly(values, advance, turned, self._spinning(turned, starts)):
+            return Fault(1, "turning no longer turns the image as it did")
+        if self._response(values, advance, starts, least=0.8) < -0.3:
+            return Fault(1, "advancing now has the opposite effect")
+        if (element := self._contradicted(values, turned, starts, 0.22)) is not None:
+            channel = self._array.channels[element]
+            return Fault(0, f"sense {channel} no longer agrees with the rest of its array")
+        return None
+
+    def _unpack(self, experience: Experience) -> tuple[Floats, Floats, Floats]:
+        """Values with near made low, the advance in each step, and the image's turn so far."""
+        plant, variable = self._plant, self._plant.variable
+        signals = plant.signals.frames(experience).signals
+        return (
+            variable.polarity * experience.senses[:, self._array.channels],
+            signals[:, variable.advance] / plant.top_advance,
+            np.cumsum(signals[:, variable.turn] * variable.spin),
+        )
+
+    def _spinning(self, turned: Floats, starts: Ints) -> Ints:
+        rates = np.abs(turned[starts + self._pair] - turned[starts]) / self._pair
+        return starts[rates > 0.7 * abs(self._plant.spin)]
+
+    def _spikes(self, values: Floats, turned: Floats) -> Bools:
+        """The elements that keep standing out from both their neighbours."""
+        plant = self._plant
+        before, after = np.roll(values, 1, axis=1), np.roll(values, -1, axis=1)
+        dips = np.quantile(np.minimum(before, after) - values, 0.2, axis=0)
+        peaks = np.quantile(values - np.maximum(before, after), 0.2, axis=0)
+        # Between sparse elements, even a flat wall makes a dip.
+        gaps = np.abs(wrap(np.roll(self._bearings, 1) - np.roll(self._bearings, -1))) / 2
+        tolerance = self._tolerance + gaps**2 * np.ptp(values)
+        # So does a thin thing that lies dead ahead or behind, or that the robot is circling.
+        lines = np.abs(wrap(4 * (self._bearings - plant.ahead))) < 4 * np.maximum(gaps, 0.2)
+        spun = np.ptp(turned) > 0.7 * abs(plant.spin) * len(turned)
+        floor = plant.variable.polarity * plant.dynamic.target - 2 * self._tolerance
+        innocent = lines & (np.median(values, axis=0) > floor) & ~spun
+        ends = np.zeros(len(gaps), dtype=bool)
+        ends[[0, -1]] = self._array.shape == "arc"
+        return np.asarray(((dips > tolerance) & ~innocent | (peaks > tolerance)) & ~ends)
+
+    def _turns_wrongly(self, values: Floats, advance: Floats, turned: Floats, starts: Ints) -> bool:
+        """Whether most pairs of frames match far better at some other turn than that commanded."""
+        assert self._resample
+        if not len(starts):
+            return False
+        plant, ends = self._plant, starts + self._pair
+        steady = median_filter(
+            bridge_gaps(values), (1, 3 if values.shape[1] > 12 else 1), mode="wrap"
+        )
+        image = np.where(self._resample.visible, self._resample(steady), np.nan)
+        reach = min(CELLS // 2, round(1.3 * abs(plant.spin) * self._pair * CELLS / TAU) + 2)
+        shifts = np.arange(-reach, reach + 1)
+        moved = image[starts][:, (np.arange(CELLS) - shifts[:, None]) % CELLS]
+        differences = np.abs(moved - image[ends][:, None, :])
+        misfit = np.nansum(differences, axis=2) / np.maximum((differences >= 0).sum(axis=2), 1)
+
+        travelled = np.cumsum(np.abs(advance))
+        parallax = 1.5 * (travelled[ends] - travelled[starts]) * plant.speed / plant.dynamic.margin
+        expected = turned[ends] - turned[starts]
+        slack = TAU / CELLS + 0.3 * np.abs(expected) + parallax
+        plausible = np.abs(shifts * TAU / CELLS - expected[:, None]) <= slack[:, None]
+        commanded = np.where(plausible, misfit, np.inf).min(axis=1)
+        return bool(np.mean(commanded > 1.6 * misfit.min(axis=1) + 0.05 * self._tolerance) > 0.6)
+
+    def _response(self, values: Floats, advance: Floats, starts: Ints, least: float) -> float:
+        """How the nearest reading moved, as a share of what advancing should have done to it.
+
+        It is 1 unless the robot headed to or from that reading for `least` seconds.
+        """
+        plant, polarity = self._plant, self._plant.variable.polarity
+        values = np.nan_to_num(bridge_gaps(values))
+        nearest = [
+            polarity * plant.ruler.distance(polarity * v) for v in values.min(axis=1).tolist()
+        ]
+        closing = [plant.closing_at(bearing) for bearing in self._bearings[values.argmin(axis=1)]]
+        pushes = advance * closing
+        in_range = values.min(axis=1) < max(polarity * limit for limit in self._array.limits)
+        if not len(starts) or np.abs(pushes * in_range).sum() < plant.speed * plant.steps(least):
+            return 1.0
+        expected, seen = (
+            series[starts + self._pair] - series[starts]
+            for series in (-np.cumsum(pushes), np.array(nearest))
+        )
+        return float(expected @ seen / (expected @ expected + 1e-30))
+
+    def _contradicted(
+        self, values: Floats, turned: Floats, starts: Ints, often: float
+    ) -> int | None:
+        """An element that, in a spin, often reads unlike anything just seen in its direction."""
+        assert self._resample
+        starts = self._spinning(turned, starts)
+        if len(starts) < self._pair:
+            return None
+        ends = starts + self._pair
+        image = self._resample(bridge_gaps(values[starts]))
+        width = 2 * round(max(TAU / len(self._bearings), TAU / 24) * CELLS / TAU) + 1
+        low = minimum_filter1d(np.where(self._resample.visible, image, -np.inf), width, mode="wrap")
+        high = maximum_filter1d(np.where(self._resample.visible, image, np.inf), width, mode="wrap")
+        sources = self._bearings - self._bearings[0] - (turned[ends] - turned[starts])[:, None]
+        cells = np.arange(len(starts))[:, None], np.round(sources * CELLS / TAU).astype(int) % CELLS
+        now = values[ends]
+        outside = (now < low[cells] - self._tolerance) | (now > high[cells] + self._tolerance)
+        wrong = (outside | np.isnan(values).all(axis=0)).mean(axis=0)
+        return int(wrong.argmax()) if wrong.max() > often + 3 * np.median(wrong) else None

@@ -1,0 +1,57 @@
+"""The layout of an array that fills an area, as a retina does (section 2.5)."""
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import shortest_path
+from scipy.spatial import procrustes
+from scipy.spatial.distance import pdist, squareform
+
+from ssh_bootstrap.core.numeric import Floats, Ints
+
+MIN_ELEMENTS = 9
+DISAGREEMENT = 0.15  # between the halves' layouts, as a share of their radius
+RELAXATIONS = 30
+
+
+def is_grid(distances: Floats, tour: Ints) -> bool:
+    """In a grid many neighbours are far apart along any tour, and the middle is not empty."""
+    count = len(distances)
+    near = max(4, count // 12)
+    place = np.argsort(tour)
+    hops = np.abs(place[np.argsort(distances, axis=1)[:, 1 : near + 1]] - place[:, None])
+    along_tour = np.mean(np.minimum(hops, count - hops) <= 0.75 * near)
+    if count < MIN_ELEMENTS or along_tour > 0.9:
+        return False
+    positions = _embed(distances)
+    radii = np.linalg.norm(positions, axis=1)
+    flat = np.corrcoef(pdist(positions), squareform(distances, checks=False))[0, 1] > 0.85
+    return bool(flat and np.mean(radii < 0.6 * np.median(radii)) > 0.07)
+
+
+def lay_out_grid(halves: Floats) -> tuple[Floats, float]:
+    """Positions of unit RMS radius, and how well the halves of the data agree, from 0 to 1."""
+    disparity = procrustes(*(_embed(half) for half in halves))[2]
+    return _embed(halves.mean(axis=0)), min(1.0, DISAGREEMENT / float(np.sqrt(disparity) + 1e-12))
+
+
+def _embed(distances: Floats) -> Floats:
+    """Metric scaling and relaxation of the paths through neighbours.
+
+    Dissimilarity grows like distance only between neighbours, and levels off beyond.
+    """
+    count = len(distances)
+    lengths = distances**2 + 1e-9
+    near = np.sort(lengths, axis=1)[:, min(count - 1, max(8, count // 12)), None]
+    paths = shortest_path(csr_matrix(lengths * (lengths <= near)), "D", directed=False)
+    paths = np.minimum(paths, count * lengths)  # joins any parts that have no neighbours in common
+    np.fill_diagonal(paths, 0.0)
+    centring = np.eye(count) - 1 / count
+    variances, axes = eigh(
+        -centring @ paths**2 @ centring / 2, subset_by_index=[count - 2, count - 1]
+    )
+    positions = axes * np.sqrt(np.abs(variances))
+    for _ in range(RELAXATIONS):
+        pull = paths / (squareform(pdist(positions)) + np.eye(count) + 1e-12)
+        positions = (pull.sum(axis=1)[:, None] * positions - pull @ positions) / count
+    return np.asarray(positions / np.sqrt((positions**2).sum(axis=1).mean()))
