@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
+from ssh_bootstrap.evaluation.sweep.plan import Row
 from ssh_bootstrap.evaluation.sweep.results import CONDITIONS, SHARES, Estimate, Summary
-from ssh_bootstrap.evaluation.sweep.workers import Row
 from ssh_bootstrap.report.figures import panels
 from ssh_bootstrap.report.page import Section, render
 from ssh_bootstrap.report.palette import ACCENT
@@ -39,7 +39,10 @@ def render_sweep(title: str, rows: Sequence[Row], summaries: Sequence[Summary]) 
 
 
 def summary_text(summaries: Sequence[Summary]) -> str:
-    table = _table(summaries)
+    return aligned(_table(summaries))
+
+
+def aligned(table: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
 
@@ -47,7 +50,7 @@ def summary_text(summaries: Sequence[Summary]) -> str:
 def _table(summaries: Sequence[Summary]) -> list[list[str]]:
     rows = [[*CONDITIONS, "runs", *HEADLINES.values()]]
     for summary in summaries:
-        cells = [_cell(_shown(summary, name)) for name in HEADLINES]
+        cells = [interval_text(_shown(summary, name)) for name in HEADLINES]
         rows.append([*summary.condition, str(summary.runs), *cells])
     return rows
 
@@ -57,7 +60,7 @@ def _shown(summary: Summary, name: str) -> Estimate | None:
     return Estimate(*(100 * x for x in estimate)) if estimate and name in SHARES else estimate
 
 
-def _cell(estimate: Estimate | None) -> str:
+def interval_text(estimate: Estimate | None) -> str:
     if estimate is None:
         return "-"
     value, low, high = (f"{x:.{0 if estimate.high >= 10 else 2}f}" for x in estimate)

@@ -4,19 +4,26 @@ import hashlib
 import itertools
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
+from ssh_bootstrap.agent.agent import Agent
 from ssh_bootstrap.agent.stage import find_method
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.files import PathLike, locate, read_yaml
 from ssh_bootstrap.core.schema import Schema, parse, require
+from ssh_bootstrap.evaluation.scores import score
+from ssh_bootstrap.evaluation.trial import Trial
 from ssh_bootstrap.sim.faults import Faults
 from ssh_bootstrap.sim.robot import Robot, load_robot
+from ssh_bootstrap.sim.simulator import Simulator
 from ssh_bootstrap.sim.world import World, load_world
 
 MAX_RUNS = 200_000
 FACTORS = ("robot", "world", "fault", "method", "seed")
+
+Row = dict[str, Any]
 
 
 class Sweep(Schema):
@@ -36,6 +43,9 @@ class Sweep(Schema):
             require(levels, f"{name}: give at least one")
             require(len(set(levels)) == len(levels), f"{name}: one is listed twice")
             runs *= len(levels)
+        # In [a, b], YAML takes the comma before a setting to end the entry.
+        loose = any("=" in method.split(",")[0] for method in self.methods)
+        require(not loose, 'methods: put one with settings in quotes, as "paper,omega=0.1"')
         require(runs <= MAX_RUNS, f"asks for {runs} runs; the limit is {MAX_RUNS}")
 
 
@@ -51,6 +61,21 @@ class Job(Schema):
     def key(self) -> str:
         """Changes with anything that changes the run, so a stale row is never taken for it."""
         return hashlib.sha256(self.to_json().encode()).hexdigest()[:16]
+
+    def trial(self) -> Trial:
+        *_, method, seed = self.labels
+        agent = Agent(**dict(self.robot.dimensions()), seed=seed, method=method)
+        return Trial(Simulator(self.world, self.robot, seed), agent)
+
+    def run(self) -> Row:
+        """The columns that follow the labels."""
+        return result_of(self.trial().finish(self.minutes and self.minutes * 60))
+
+
+def result_of(trial: Trial) -> Row:
+    status = trial.agent.status()
+    scores = score(trial.log, trial.simulator, status)
+    return {"outcome": status["stage"], "reason": status["reason"], **scores}
 
 
 def load_jobs(name_or_path: PathLike) -> list[Job]:

@@ -12,8 +12,7 @@ from scipy.stats import binom, binomtest
 
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.files import write_atomically
-from ssh_bootstrap.evaluation.sweep.plan import FACTORS, Job
-from ssh_bootstrap.evaluation.sweep.workers import Row
+from ssh_bootstrap.evaluation.sweep.plan import FACTORS, Job, Row
 
 CONDITIONS = FACTORS[:-1]
 SHARES = ("lapped", "layout_right", "dead_right", "primitives_right", "returned_to_view")

@@ -4,46 +4,38 @@ import itertools
 import multiprocessing
 import os
 import signal
+import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from typing import Any
+from multiprocessing.connection import Connection
 
-from ssh_bootstrap.agent.agent import Agent
 from ssh_bootstrap.core.errors import InputError
-from ssh_bootstrap.evaluation.scores import score
-from ssh_bootstrap.evaluation.sweep.plan import FACTORS, Job
-from ssh_bootstrap.evaluation.trial import Trial
-from ssh_bootstrap.sim.simulator import Simulator
+from ssh_bootstrap.evaluation.sweep.plan import FACTORS, Job, Row
 
-Row = dict[str, Any]
+CONNECT_SECONDS = 10
 
 
 def run_job(job: Job) -> Row:
-    *_, method, seed = job.labels
     try:
-        agent = Agent(**dict(job.robot.dimensions()), seed=seed, method=method)
-        trial = Trial(Simulator(job.world, job.robot, seed), agent)
-        trial.finish(job.minutes and job.minutes * 60)
-        status = agent.status()
-        scores = score(trial.log, trial.simulator, status)
+        return _labels(job) | job.run()
     except Exception as error:
         return _crashed(job, error)
-    return _row(job, status["stage"], status["reason"]) | scores
 
 
 def run_locally(jobs: Sequence[Job], workers: int | None = None) -> Iterator[Row]:
     """Each worker is a pool of its own, so a process that dies takes only its own job with it."""
+    context = multiprocessing.get_context("spawn")
+    lifeline, held = context.Pipe(duplex=False)
 
     def new_pool() -> ProcessPoolExecutor:
-        context = multiprocessing.get_context("spawn")
-        return ProcessPoolExecutor(1, context, signal.signal, (signal.SIGINT, signal.SIG_IGN))
+        return ProcessPoolExecutor(1, context, _live_by, (lifeline,))
 
     # Workers inherit this. With one thread each, as under Dask, sums are taken in one order.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
     waiting = iter(jobs)
     running: dict[Future[Row], tuple[Job, ProcessPoolExecutor]] = {}
-    pools = [new_pool() for _ in range(workers or os.cpu_count() or 1)]
+    pools = [new_pool() for _ in range(min(len(jobs), workers or os.cpu_count() or 1))]
     try:
         for pool, job in zip(pools, waiting, strict=False):
             running[pool.submit(run_job, job)] = job, pool
@@ -59,8 +51,20 @@ def run_locally(jobs: Sequence[Job], workers: int | None = None) -> Iterator[Row
                     running[pool.submit(run_job, job)] = job, pool
                 yield row
     finally:
+        held.close()
         for pool in pools:
-            pool.shutdown(wait=False, cancel_futures=True)
+            pool.shutdown(cancel_futures=True)
+
+
+def _live_by(lifeline: Connection) -> None:
+    """End this worker when the sweep lets go of the pipe, even by being killed."""
+
+    def watch() -> None:
+        lifeline.poll(None)
+        os._exit(0)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def run_on_cluster(jobs: Sequence[Job], address: str) -> Iterator[Row]:
@@ -70,7 +74,7 @@ def run_on_cluster(jobs: Sequence[Job], address: str) -> Iterator[Row]:
     except ImportError:
         raise InputError("a cluster needs Dask: install the package's [dask] extra") from None
     try:
-        client = Client(address, timeout=10)
+        client = Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
     with client:
@@ -80,12 +84,14 @@ def run_on_cluster(jobs: Sequence[Job], address: str) -> Iterator[Row]:
                 yield future.result()
             except KilledWorker as error:
                 yield _crashed(futures[future], error)
+            except (CancelledError, OSError):
+                lost = f"lost the Dask scheduler at {address}; the finished runs are kept"
+                raise InputError(lost) from None
 
 
 def _crashed(job: Job, error: BaseException) -> Row:
-    return _row(job, "crashed", f"{type(error).__name__}: {error}")
+    return _labels(job) | {"outcome": "crashed", "reason": f"{type(error).__name__}: {error}"}
 
 
-def _row(job: Job, outcome: str, reason: str | None) -> Row:
-    labels = dict(zip(FACTORS, job.labels, strict=True))
-    return {"key": job.key, **labels, "outcome": outcome, "reason": reason}
+def _labels(job: Job) -> Row:
+    return {"key": job.key, **dict(zip(FACTORS, job.labels, strict=True))}
