@@ -18,6 +18,7 @@ from ssh_bootstrap.paper.static import nearest_context
 
 OPEN_LOOP = {"open-loop+": 1, "open-loop-": -1}  # the actions, with their directions
 NEAR_CONTEXT = np.radians(20.0)  # a perturbed path soon leaves its own context for the next
+MIN_WINDOWS = 5  # the points overlap, so fewer filter lengths of them are one or two paths
 CRUISING = 0.9  # a smaller signal of advance is a path slowing to its end
 
 
@@ -85,10 +86,11 @@ def fit_dynamic(
     constants: Constants,
 ) -> DynamicModel:
     corrections = []
+    enough = MIN_WINDOWS * experience.dimensions.steps(constants.filter_seconds)
     for points in regressor_points(experience, knowledge, generators, constants):
         first, second = regressors(points)
         best = first if abs(first.correlation) > abs(second.correlation) else second
-        if not abs(best.correlation) > constants.correlation:
+        if points.shape[1] < enough or not abs(best.correlation) > constants.correlation:
             return DynamicModel(
                 confidence=0.0,
                 missing="turning has no predictable effect along an open-loop path; the robot "

@@ -19,15 +19,20 @@ def principal_components(fields: Floats) -> tuple[Floats, Floats]:
     return axes[real].reshape(-1, *fields.shape[1:]), singular[real] / np.sqrt(len(fields))
 
 
+def cosines(eigenvector: Floats, fields: Floats) -> Floats:
+    """Of the angle between an eigenvector and each field; 0 for a field with no motion."""
+    flat = fields.reshape(len(fields), -1)
+    return np.asarray(flat @ eigenvector.ravel() / (np.linalg.norm(flat, axis=1) + 1e-300))
+
+
 def matching_vector(
     eigenvector: Floats, fields: Floats, vectors: Floats, degrees: float
 ) -> Floats | None:
     """The unit motor vector that produces an eigenvector, if any field is within `degrees`."""
-    flat = fields.reshape(len(fields), -1)
-    cosines = flat @ eigenvector.ravel() / (np.linalg.norm(flat, axis=1) + 1e-300)
-    if np.abs(cosines).max() < np.cos(np.radians(degrees)):
+    alignment = cosines(eigenvector, fields)
+    if np.abs(alignment).max() < np.cos(np.radians(degrees)):
         return None
-    vector = vectors[cosines.argmax()] - vectors[cosines.argmin()]
+    vector = vectors[alignment.argmax()] - vectors[alignment.argmin()]
     return np.asarray(vector / np.linalg.norm(vector))
 
 

@@ -9,7 +9,7 @@ from ssh_bootstrap.core.samples import Experience
 M = TypeVar("M", bound=Model)
 
 REPORTS = 8  # drafts in a period, to show progress
-RETRY_SECONDS = 150.0  # of more wandering, after a fit that fails
+RETRY_SECONDS = 300.0  # of more wandering, after a fit that fails
 
 
 def on_schedule(seconds: float, blank: type[M], fit: Callable[..., M]) -> Callable[..., M]:

@@ -90,9 +90,11 @@ class Study:
         if verdict != "unpredictable" or not (correlators := self.by_context(primitive)):
             return verdict
         predictable = np.array(self.verdicts(correlators, constants)) != "unpredictable"
-        # Beside a zero of the slope, the effect is too large to be constant and too small to
-        # correlate. That is as predictable as the contexts are fine.
-        predictable[sign_changes(np.array([c.slope for c in correlators]))] = True
+        slopes = np.array([correlator.slope for correlator in correlators])
+        # In and beside a constant context, the effect may be too large for the constant test and
+        # too small for the correlation test.
+        excused = np.add.outer(constant_contexts(slopes), [-1, 0, 1]) % len(slopes)
+        predictable[excused] = ~np.isnan(slopes[excused])
         return "context" if predictable.all() else "unpredictable"
 
     def _among(self, chosen: Bools) -> Correlator:
@@ -115,16 +117,11 @@ def studies(
         yield Study(tree.features[name], trace, experience, signals.vectors)
 
 
-def sign_changes(slopes: Floats) -> Ints:
-    """(changes, 2): the neighbours round a ring between which the slope passes through zero."""
-    before = np.flatnonzero(slopes * np.roll(slopes, -1) <= 0)
-    return np.column_stack([before, (before + 1) % len(slopes)])
-
-
 def constant_contexts(slopes: Floats) -> Ints:
-    """At each change of sign, the context whose slope is nearer to zero."""
-    pairs = sign_changes(slopes)
-    return np.unique(pairs[np.arange(len(pairs)), np.abs(slopes[pairs]).argmin(axis=1)])
+    """Round a ring, at each change of the slope's sign, the context nearer to zero."""
+    before = np.flatnonzero(slopes * np.roll(slopes, -1) <= 0)
+    after = (before + 1) % len(slopes)
+    return np.unique(np.where(np.abs(slopes[before]) <= np.abs(slopes[after]), before, after))
 
 
 def fit_static(
