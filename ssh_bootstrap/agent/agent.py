@@ -70,6 +70,7 @@ class Agent:
 
     def actions(self) -> list[str]:
         """The actions of section 7 that `act` would take now; none while a picked one runs."""
+        self._executor.show(self.board)
         return list(self.board.activity.actions) if self.board.activity else []
 
     def act(self, action: str) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ssh_bootstrap.agent.board import Activity, Board
-from ssh_bootstrap.agent.stage import Setup, Stage
+from ssh_bootstrap.agent.stage import Setup, Stage, fit_interval
 from ssh_bootstrap.control.behaviors import Behavior
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.control.policies import Policy, Tour
@@ -39,6 +39,8 @@ class BehaviorExecutor(Stage):
         self._draft: Model | None = None
         self._doubted: int | None = None
         self._manual = False
+        self._interval = fit_interval(setup.dimensions)
+        self._shown_run: Run | None = None
         self._shown: tuple[object, ...] = ()
 
     def step(self, board: Board) -> None:
@@ -68,11 +70,18 @@ class BehaviorExecutor(Stage):
                 self._start(self._policy.choose(now, self._last), now)
         still = np.zeros(self.setup.dimensions.n_motors)
         motor = self._run.behavior.output(now) if self._run else still
-        self._show(board)
+        # While it drives itself, nobody is waiting on what else it could do.
+        if (
+            self._run is not self._shown_run
+            or now.sample.step % self._interval == 0
+            or not self._run
+        ):
+            self.show(board)
         board.raw_motor = Command(now.sample.step, motor)
 
     def request(self, board: Board, action: str) -> None:
         """Run an applicable action and then wait; or PAUSE at the next view, or RESUME."""
+        self.show(board)
         if action not in (PAUSE, RESUME):
             offered = board.activity.actions if board.activity else []
             if action not in offered or not board.features:
@@ -82,7 +91,7 @@ class BehaviorExecutor(Stage):
                 raise InputError(f"action '{action}' is not applicable; {choice}")
             self._start(action, board.features)
         self._manual = action != RESUME
-        self._show(board)
+        self.show(board)
 
     def _make_policy(self) -> Policy:
         dimensions, method, _ = self.setup
@@ -109,11 +118,18 @@ class BehaviorExecutor(Stage):
             value=run.behavior.track.value if run.behavior.track else None,
         )
 
-    def _show(self, board: Board) -> None:
+    def show(self, board: Board) -> None:
+        """Bring the board's `activity` up to date."""
         run, actions = self._run, []
+        self._shown_run = run
         stuck = board.progress and board.progress.stage == "stuck"
         # While a picked action runs, the interface is undefined (section 7).
-        if self._knowledge.dynamic and board.features and not (stuck or (run and self._manual)):
+        if (
+            self._knowledge.dynamic
+            and board.knowledge().dynamic
+            and board.features
+            and not (stuck or (run and self._manual))
+        ):
             actions = self._policy.applicable(board.features)
         behavior, action = (run.behavior.label, run.action) if run else ("idle", None)
         if (shown := (behavior, action, actions, self._manual)) != self._shown:

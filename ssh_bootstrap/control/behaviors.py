@@ -126,6 +126,7 @@ class Home(ModelledBehavior):
     """Bring the nearest track to the target value (figure 13)."""
 
     label = "home"
+    STALL_SECONDS = 6.0
 
     def app(self, now: Features) -> float:
         track = self.plant.nearest(now)
@@ -134,6 +135,7 @@ class Home(ModelledBehavior):
     def init(self, now: Features) -> None:
         super().init(now)
         self.track = self.plant.nearest(now)
+        self._best = math.inf, 0.0  # the least error so far, and when
 
     def drive(self, now: Features) -> Drive:
         assert self.track
@@ -150,12 +152,13 @@ class Home(ModelledBehavior):
             lead = self.plant.error(held) - self.plant.error(nearest)
             nearest = held if lead < self.tolerances.on_path else nearest
         self.track = nearest
-        return (
-            nearest is None
-            or self._homed(nearest)
-            or not self.laws.can_home(nearest)
-            or super().done(now)
-        )
+        if nearest is None or self._homed(nearest) or not self.laws.can_home(nearest):
+            return True
+        error = abs(self.plant.error(nearest))
+        if error < self._best[0] - self.tolerances.homed:
+            self._best = error, self.seconds(now)
+        # In a gap that is too narrow, no spot is far enough from both sides.
+        return self.seconds(now) - self._best[1] > self.STALL_SECONDS
 
     def _homed(self, track: Track) -> bool:
         return abs(self.plant.error(track)) < self.tolerances.homed

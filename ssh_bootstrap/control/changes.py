@@ -38,7 +38,7 @@ def changes_of(trace: Trace, frames: Frames, length: int, polarity: int = 0) -> 
     whole = (ids[length:] == ids[:-length]) & (steps[length:] - steps[:-length] == length)
     first = np.flatnonzero(whole)
     if polarity and len(first):
-        stride = np.median(np.abs(values[first + length] - values[first])) / length
+        stride = np.quantile(np.abs(values[first + length] - values[first]), 0.75) / 4
         touches = np.cumsum(polarity * values < np.quantile(polarity * values, 0.01) + stride)
         foremost = np.full(len(frames.steps), np.inf)
         np.minimum.at(foremost, rows, polarity * values)

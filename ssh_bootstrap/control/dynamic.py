@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ssh_bootstrap.control.changes import WINDOW_SECONDS, changes_of
+from ssh_bootstrap.control.changes import WINDOW_SECONDS, Changes, changes_of
+from ssh_bootstrap.control.feature_tests import MIN_WINDOWS
 from ssh_bootstrap.control.gain import Ruler, fit_gain
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.control.probes import PROBE
 from ssh_bootstrap.control.static import anatomy_of
-from ssh_bootstrap.core.models import Correction, DynamicModel, Knowledge
+from ssh_bootstrap.core.models import Correction, DynamicModel, Gain, Knowledge, StateVariable
 from ssh_bootstrap.core.numeric import TAU
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.features.language import FeatureTree, Generator, Trace
@@ -42,15 +43,8 @@ def fit_dynamic(
     tree = FeatureTree(generators, anatomy_of(knowledge, experience.dimensions.n_senses))
     frames = Signals(knowledge.motor).frames(experience)
     trace = tree.evaluate([variable.feature], frames)[variable.feature]
-    changes = changes_of(
-        trace, frames, experience.dimensions.steps(WINDOW_SECONDS), variable.polarity
-    )
-    gradient = np.linalg.lstsq(np.array(variable.contexts), variable.slopes, rcond=None)[0]
-    # The probe used no other translation; windows that did are not for this slope to explain.
-    others = np.delete(changes.signals, [variable.advance, variable.turn], axis=1)
-    alone = np.abs(others).sum(axis=1) < 0.3 * np.abs(changes.signals[:, variable.advance])
-    expected = changes.terms[:, variable.advance, 1:] @ gradient
-    gain = fit_gain(changes._replace(change=changes.change * alone), expected * alone)
+    length = experience.dimensions.steps(WINDOW_SECONDS)
+    gain = _regained(variable, changes_of(trace, frames, length, variable.polarity))
     ruler = Ruler(gain)
 
     distances = variable.polarity * np.array([ruler.distance(v) for v in trace.values.tolist()])
@@ -76,6 +70,18 @@ def fit_dynamic(
         corrections=corrections,
         gain=gain,
     )
+
+
+def _regained(variable: StateVariable, changes: Changes) -> Gain | None:
+    """The gain, fitted again now that the probe has shown the near end of the range."""
+    gradient = np.linalg.lstsq(np.array(variable.contexts), variable.slopes, rcond=None)[0]
+    # Windows that used some other translation are not for these slopes to explain.
+    others = np.delete(changes.signals, [variable.advance, variable.turn], axis=1)
+    alone = np.abs(others).sum(axis=1) < 0.3 * np.abs(changes.signals[:, variable.advance])
+    if np.count_nonzero(alone) < MIN_WINDOWS:
+        return variable.gain
+    expected = changes.terms[alone, variable.advance, 1:] @ gradient
+    return fit_gain(changes.value[alone], changes.change[alone], expected)
 
 
 def _midway(trace: Trace) -> float:

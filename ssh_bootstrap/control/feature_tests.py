@@ -34,7 +34,7 @@ def examine(name: str, changes: Changes) -> Finding:
     if changes.turned is None:
         coefficients = weighted_fit(design, change, gains)
     else:
-        gain = fit_gain(changes, design @ robust_fit(design, change, CONSTANT)[0])
+        gain = fit_gain(changes.value, change, design @ robust_fit(design, change, CONSTANT)[0])
         gains = np.interp(changes.value, gain.values, gain.gains)
         coefficients, _ = robust_fit(design * gains[:, None], change, CONSTANT)
     fit = explained(change, change - gains * (design @ coefficients))

@@ -10,7 +10,6 @@ from ssh_bootstrap.core.models import Knowledge
 MEMORY_SECONDS = 2.5
 GATE_SECONDS = 0.15  # a reading further off than this much travel has missed what was tracked
 GATE_SIGMAS = 2.5
-BODY = 0.25  # a guess at how far the variable's end is from the robot's centre, in margins
 
 
 class Forecast:
@@ -30,8 +29,6 @@ class Forecast:
             array.noise_near(plant.variable.polarity) for array in knowledge.arrays
         )
         self._gate = plant.steps(GATE_SECONDS) * plant.speed
-        target = plant.variable.polarity * plant.ruler.distance(plant.dynamic.target)
-        self._centre = target - (1 + BODY) * plant.dynamic.margin
 
     def __call__(
         self, value: float, position: complex, signals: Sequence[float], seen: bool = True
@@ -41,9 +38,7 @@ class Forecast:
         turned = variable.spin * signals[variable.turn]
         bearing = cmath.phase(position) + turned / 2
         if not seen:
-            radius = variable.polarity * plant.ruler.distance(value) - self._centre
-            sideways = advance * plant.speed * math.sin(bearing - plant.ahead)
-            drift = sideways / max(radius, BODY * plant.dynamic.margin)
+            drift = advance * plant.speed * math.sin(bearing - plant.ahead) / plant.radius(value)
             turned, bearing = turned + drift, bearing + drift / 2
         nearing = advance * plant.closing_at(bearing) * plant.ruler.gain(value)
         return value - variable.polarity * nearing, position * cmath.rect(1.0, turned)

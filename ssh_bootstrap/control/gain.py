@@ -4,7 +4,7 @@ import bisect
 
 import numpy as np
 
-from ssh_bootstrap.control.changes import CONSTANT, Changes
+from ssh_bootstrap.control.changes import CONSTANT
 from ssh_bootstrap.core.models import Gain
 from ssh_bootstrap.core.numeric import Floats, hat_functions, robust_fit
 
@@ -13,15 +13,15 @@ LEAST = 0.15  # of the typical gain
 STEPS = 64
 
 
-def fit_gain(changes: Changes, expected: Floats) -> Gain:
+def fit_gain(values: Floats, changes: Floats, expected: Floats) -> Gain:
     """The factor, by value, that takes the `expected` changes to those seen."""
-    quantiles = np.quantile(changes.value, np.linspace(0.0, 1.0, KNOTS))
+    quantiles = np.quantile(values, np.linspace(0.0, 1.0, KNOTS))
     # Halfway to even spacing, since the robot lingers at some values and hurries through others.
     knots = (quantiles + np.linspace(quantiles[0], quantiles[-1] + 1e-9, KNOTS)) / 2
-    design = hat_functions(changes.value, knots) * expected[:, None]
+    design = hat_functions(values, knots) * expected[:, None]
     # Where there is little to go on, a gain is like its neighbours'.
     stiffness = 0.02 * np.linalg.norm(expected) * np.diff(np.eye(KNOTS), axis=0)
-    gains, _ = robust_fit(design, changes.change, CONSTANT, penalty=stiffness)
+    gains, _ = robust_fit(design, changes, CONSTANT, penalty=stiffness)
     return Gain(values=knots.tolist(), gains=gains.clip(LEAST).tolist())
 
 

@@ -49,7 +49,7 @@ class Monitor:
         starts, latest = windows[:: self._pair // 2 or 1], slice(-2 * self._pair - 2, None)
         return bool(
             np.isnan(values).all(axis=0).any()
-            or self._spikes(bridge_gaps(values[latest]), turned[latest]).any()
+            or self._spikes(bridge_gaps(values[latest]), advance[latest], turned[latest]).any()
             or self._contradicted(values, turned, windows, 0.6) is not None
             or self._turns_wrongly(values, advance, turned, starts)
             or self._response(values, advance, starts, least=0.7) < 0.2
@@ -65,7 +65,8 @@ class Monitor:
             return Fault(1, "turning no longer turns the image as it did")
         if self._response(values, advance, starts, least=0.8) < -0.3:
             return Fault(1, "advancing now has the opposite effect")
-        if (element := self._contradicted(values, turned, starts, 0.22)) is not None:
+        often = 0.22 if np.abs(np.diff(turned)).sum() > TAU else 0.5
+        if (element := self._contradicted(values, turned, starts, often)) is not None:
             channel = self._array.channels[element]
             return Fault(0, f"sense {channel} no longer agrees with the rest of its array")
         return None
@@ -84,20 +85,24 @@ class Monitor:
         rates = np.abs(turned[starts + self._pair] - turned[starts]) / self._pair
         return starts[rates > 0.7 * abs(self._plant.spin)]
 
-    def _spikes(self, values: Floats, turned: Floats) -> Bools:
+    def _spikes(self, values: Floats, advance: Floats, turned: Floats) -> Bools:
         """The elements that keep standing out from both their neighbours."""
         plant = self._plant
         before, after = np.roll(values, 1, axis=1), np.roll(values, -1, axis=1)
-        dips = np.quantile(np.minimum(before, after) - values, 0.2, axis=0)
-        peaks = np.quantile(values - np.maximum(before, after), 0.2, axis=0)
+        beyond = [np.minimum(before, after) - values, values - np.maximum(before, after)]
+        dips, peaks = np.sort(beyond, axis=1)[:, len(values) // 5]
         # Between sparse elements, even a flat wall makes a dip.
         gaps = np.abs(wrap(np.roll(self._bearings, 1) - np.roll(self._bearings, -1))) / 2
         tolerance = self._tolerance + gaps**2 * np.ptp(values)
-        # So does a thin thing that lies dead ahead or behind, or that the robot is circling.
-        lines = np.abs(wrap(4 * (self._bearings - plant.ahead))) < 4 * np.maximum(gaps, 0.2)
-        spun = np.ptp(turned) > 0.7 * abs(plant.spin) * len(turned)
-        floor = plant.variable.polarity * plant.dynamic.target - 2 * self._tolerance
-        innocent = lines & (np.median(values, axis=0) > floor) & ~spun
+        if max((dips - tolerance).max(), (peaks - tolerance).max()) <= 0:
+            return np.zeros(len(gaps), dtype=bool)
+        # So does a thin thing whose parallax happens to keep it on one element.
+        levels = plant.variable.polarity * np.median(values, axis=0)
+        radii = np.array([plant.radius(level) for level in levels.tolist()])
+        passing = advance[1:].sum() * plant.speed * np.sin(self._bearings - plant.ahead) / radii
+        drift = np.abs(turned[-1] - turned[0] + passing)
+        outside = radii > 0.5 * plant.dynamic.margin
+        innocent = outside & (drift < 2 * gaps + 0.4 * np.abs(passing))
         ends = np.zeros(len(gaps), dtype=bool)
         ends[[0, -1]] = self._array.shape == "arc"
         return np.asarray(((dips > tolerance) & ~innocent | (peaks > tolerance)) & ~ends)
@@ -157,7 +162,7 @@ class Monitor:
             return None
         ends = starts + self._pair
         image = self._resample(bridge_gaps(values[starts]))
-        width = 2 * round(max(TAU / len(self._bearings), TAU / 24) * CELLS / TAU) + 1
+        width = 2 * round((TAU / len(self._bearings) + TAU / 36) * CELLS / TAU) + 1
         low = minimum_filter1d(np.where(self._resample.visible, image, -np.inf), width, mode="wrap")
         high = maximum_filter1d(np.where(self._resample.visible, image, np.inf), width, mode="wrap")
         sources = self._bearings - self._bearings[0] - (turned[ends] - turned[starts])[:, None]

@@ -8,7 +8,8 @@ from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core.numeric import TAU
 from ssh_bootstrap.core.samples import Features, Track
 
-SLIGHT = 0.07
+SLIGHT = 0.07  # of the top rate of turn
+STALLED = 0.1  # of top speed
 REJOIN = TAU / 6  # when a track is lost, one this near its context takes its place
 
 
@@ -62,7 +63,7 @@ class OpenLoopFollow(Path):
     """Advance in a constant context, with no correction (figure 15).
 
     It ends when another track comes to the target, so that there is a choice to make; when it
-    strays; or when it has turned a full circle, as round an island, where no choice will come.
+    strays or stalls; or after a full circle, as round an island, where no choice will come.
     """
 
     label = "follow"
@@ -70,7 +71,8 @@ class OpenLoopFollow(Path):
 
     def __init__(self, plant: Plant, make_laws: MakeLaws, direction: int) -> None:
         super().__init__(plant, make_laws, direction)
-        self._curving = 0.0
+        self.travelled = 0.0  # in steps of full advance
+        self._curving = self._pace = 0.0
         self._room = math.inf
 
     def app(self, now: Features) -> float:
@@ -81,7 +83,8 @@ class OpenLoopFollow(Path):
         entry = self._entry(now)
         assert entry
         self.track, self.side = entry
-        self.turned = self._curving = 0.0
+        self.turned = self.travelled = self._curving = 0.0
+        self._pace = 1.0
         self._room = self.room(now, self.direction, self.track)
 
     def drive(self, now: Features) -> Drive:
@@ -94,6 +97,9 @@ class OpenLoopFollow(Path):
 
     def done(self, now: Features) -> bool:
         plant = self.plant
+        advanced = abs(plant.advanced(now))
+        self.travelled += advanced
+        self._pace += rate(plant, 2.0) * (advanced - self._pace)
         # A slight, steady turn only makes up for an impure advance.
         self._curving += rate(plant, 0.5) * (plant.turned(now) - self._curving)
         self.turned += self._curving * (abs(self._curving) > SLIGHT * abs(plant.spin))
@@ -106,6 +112,7 @@ class OpenLoopFollow(Path):
         return (
             self.blocked(self._room, self.tolerances.homed / 2)
             or abs(plant.error(track)) > self.tolerances.off_path
+            or self._pace < STALLED
             or abs(self.turned) > 1.1 * TAU
         )
 

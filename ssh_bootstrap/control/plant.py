@@ -11,6 +11,7 @@ from ssh_bootstrap.core.samples import Features, Track
 from ssh_bootstrap.sensorimotor.signals import Signals
 
 TABLE = 720
+BODY = 0.25  # a guess at how far the variable's end is from the robot's centre, in margins
 WEAKEST = 0.2  # the least that a short position may scale a slope by
 
 
@@ -56,6 +57,11 @@ class Plant:
         signal = now.sample.applied @ self.signals.decompose[:, self.variable.turn]
         return float(signal) * self.variable.spin
 
+    def advanced(self, now: Features) -> float:
+        """The advance in the last command applied."""
+        signal = now.sample.applied @ self.signals.decompose[:, self.variable.advance]
+        return float(signal) / self.top_advance
+
     def steps(self, seconds: float) -> float:
         return seconds / self.period
 
@@ -68,6 +74,11 @@ class Plant:
         if self.variable.gain:
             return distance / max(math.hypot(*track.position) / self._radius, WEAKEST)
         return distance
+
+    def radius(self, value: float) -> float:
+        """About how far from the robot's centre a thing of this value is."""
+        beyond = self.variable.polarity * (self.ruler.distance(value) - self._target)
+        return max(beyond + self.dynamic.margin, 0.0) + BODY * self.dynamic.margin
 
     def error(self, track: Track) -> float:
         """The excess as a share of the margin: -1 where the variable ends."""

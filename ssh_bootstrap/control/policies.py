@@ -13,7 +13,6 @@ from ssh_bootstrap.core.numeric import TAU
 from ssh_bootstrap.core.samples import Features
 
 MAX_FUMBLES = 7  # actions in a row that lead along no path
-REAL_PATH_SECONDS = 1.5
 
 
 class Policy:
@@ -61,12 +60,17 @@ class Tour(Policy):
         if isinstance(path := self.behaviors.get(last or ""), Path):
             cornerward = math.copysign(1.0, self._plant.spin) * path.turned
             self._winding = min(0.0, self._winding + cornerward)
-            if path.label == "follow" and path.seconds(now) > REAL_PATH_SECONDS:
-                self._fumbles = 0
+            if isinstance(path, ClosedLoopFollow):
+                # A lap round a speck is no path.
+                least = TAU if abs(path.turned) > TAU else 1.0
+                if path.travelled * self._plant.speed > least * self._plant.dynamic.margin:
+                    self._fumbles = 0
         if self._fumbles > MAX_FUMBLES or self._winding < -1.05 * TAU:
             self._fumbles, self._winding = 0, 0.0
             return "wander"
         applicable = self.applicable(now)
         on_path = last in ("follow+", "turn+", "home", SELF_TEST)
         order = ("follow+", "turn+", "home") if on_path else ("home", "follow+", "turn+")
-        return next((name for name in order if name in applicable), "wander")
+        return next(
+            (name for name in order if name in applicable and not name == last == "home"), "wander"
+        )

@@ -109,7 +109,7 @@ def _model(
         correlations=(slopes / np.hypot(slopes, blur)).tolist(),
         constant_contexts=(radius * on_circle(sides)).tolist(),
         spin=spins[turn],
-        gain=fit_gain(changes, terms @ coefficients),
+        gain=fit_gain(changes.value, changes.change, terms @ coefficients),
     )
     merit = (finding.test.fit * steering) ** 2 * len(set(changes.frames))
     return merit, variable, float(np.sqrt(variance) / np.linalg.norm(gradient))

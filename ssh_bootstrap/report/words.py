@@ -59,7 +59,14 @@ def verdict(board: Board, scores: Scores) -> Iterator[str]:
     """What only the simulator knows."""
     if board.progress and board.progress.reason:
         yield f"Stuck in the {board.progress.reason}."
-    if scores["following_s"] is not None:
+    for repair in board.progress.repairs if board.progress else []:
+        yield f"At {repair.seconds:.0f} s it went back to the {repair.stage} stage: {repair.cause}."
+    if scores["brightness_error"] is not None:
+        yield (
+            f"It was following a contour of the picture after {scores['following_s']:.0f} "
+            f"robot-seconds, holding its brightness to {scores['brightness_error']:.1%} (RMS)."
+        )
+    elif scores["following_s"] is not None:
         yield (
             f"It was following a wall after {scores['following_s']:.0f} robot-seconds, "
             f"{scores['clearance_cm']:.0f} cm away, to within {scores['follow_error_cm']:.1f} cm "

@@ -7,7 +7,12 @@ import numpy as np
 from ssh_bootstrap.core.models import Knowledge, SensorArray, SensoryModel
 from ssh_bootstrap.core.numeric import TAU, Floats, Ints, bridge_gaps, on_circle, wrap
 from ssh_bootstrap.core.samples import Experience
-from ssh_bootstrap.sensorimotor.channels import characterise, noise_levels, saturation_limits
+from ssh_bootstrap.sensorimotor.channels import (
+    Characters,
+    characterise,
+    noise_levels,
+    saturation_limits,
+)
 from ssh_bootstrap.sensorimotor.dissimilarity import (
     by_chance,
     closed_groups,
@@ -42,11 +47,7 @@ def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
     )
     graded = np.flatnonzero(characters.graded)
     if len(graded) < MIN_ELEMENTS:
-        return draft.but(
-            missing=f"only {len(graded)} of the {senses.shape[1]} senses vary smoothly, and an "
-            f"array needs {MIN_ELEMENTS}; check that the motors move the robot and that there is "
-            "something within range of its sensors"
-        )
+        return draft.but(missing=_too_few(characters))
 
     chance = by_chance(senses[:, graded])
     # Relative to chance, so that a channel that has seen little is not near to all the others.
@@ -59,7 +60,7 @@ def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
     if not groups:
         return draft.but(
             missing=f"no {MIN_ELEMENTS} senses vary alike, as neighbours in an array would; the "
-            "sensors may be too far apart or too noisy"
+            "sensors may be too few or too noisy, or may not turn with the body"
         )
 
     # Channels that vary but fit nowhere, or that sit at the end of their scale, may be part of
@@ -75,10 +76,25 @@ def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
         confidences.append(agreement * _exposure(senses[:, array.channels], SWINGS[array.shape]))
     confidence = min(*confidences, len(experience) / needed)
     missing = (
-        "the order of the sensors does not hold steady; the robot must be free to turn all the "
-        "way round, with something in range"
+        "the order of the sensors does not hold steady; they must turn with the body, and the "
+        "robot must be free to turn all the way round with something in range"
     )
     return draft.but(arrays=arrays, confidence=confidence, missing=missing * (confidence < 1))
+
+
+def _too_few(characters: Characters) -> str:
+    graded, noisy = np.count_nonzero(characters.graded), np.count_nonzero(characters.unsteady)
+    if graded:
+        return f"too few sensors: {graded} vary smoothly, and an array needs {MIN_ELEMENTS}"
+    if noisy > len(characters.dead) / 2:
+        return (
+            "the senses show only noise, whatever the motors are sent; check that the sensors "
+            "are connected and that the motors move the robot"
+        )
+    return (
+        "no sense responds to the motors; check that the motors move the robot and that "
+        "something is within range of its sensors"
+    )
 
 
 def _dissimilarity_of_halves(values: Floats, experience: Experience) -> Floats:
@@ -95,7 +111,7 @@ def _dissimilarity_of_halves(values: Floats, experience: Experience) -> Floats:
     delayed = delayed_difference(
         values, max(1, steps(DELAY_SECONDS) // stride), max(1, steps(1.5) // stride)
     )
-    return np.asarray(halves + [delayed[side::2].mean(axis=0) for side in (0, 1)]) / 2
+    return np.asarray((halves + [delayed[side::2].mean(axis=0) for side in (0, 1)]) / 2)
 
 
 def _lay_out(channels: Ints, halves: Floats, experience: Experience) -> tuple[SensorArray, float]:

@@ -53,7 +53,10 @@ def _interpret(motion: Motion, flow: Flow, wanted: float) -> tuple[float, MotorM
     directions, speeds, vectors = np.linalg.svd(shift - np.outer(shift @ axis, axis))
     count = int(np.count_nonzero(speeds > SECOND_TRANSLATION * speeds[0]))
     if speeds[0] <= SIGNIFICANCE * _error(motion.replicas[:, 1:] @ vectors[0]) or len(spin) == 1:
-        return _lacking("commands turn the robot, but none moves it; check that it is free to go")
+        return _lacking(
+            "no command moves the image in one steady direction; check that the robot is free to "
+            "go and that the sensors turn with the body"
+        )
     reachable = directions[:, :count].T
     rotation = np.linalg.pinv(np.vstack([spin, reachable @ shift]))[:, 0]
     rotation /= np.linalg.norm(rotation)

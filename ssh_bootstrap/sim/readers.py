@@ -51,7 +51,7 @@ def _ray_reader(rays: Ranges, scene: Scene, noise: Noise | None) -> Callable[[],
 
     def read() -> Floats:
         nonlocal held
-        turned = directions * cmath.rect(1.0, scene.heading)
+        turned = directions if rays.fixed else directions * cmath.rect(1.0, scene.heading)
         reading = scene.walls.cast(scene.position, turned, rays.max_range, glancing)
         if scene.people:
             reading = np.minimum(reading, scene.people.cast(scene.position, turned))

@@ -23,6 +23,7 @@ class Ranges(Schema):
     cone: float = Field(default=0.0, ge=0, le=90)  # degrees; the nearest echo within it counts
     oblique: float = Field(default=90.0, gt=0, le=90)  # degrees of incidence that lose the echo
     turns: int = Field(default=1, ge=1, le=10)  # each fires every so many steps, and holds
+    fixed: bool = False  # they keep their directions in the room as the body turns (section 6.7)
 
     def check(self) -> None:
         require(all(0 <= ray < self.count for ray in self.stuck), "stuck: no such ray")
