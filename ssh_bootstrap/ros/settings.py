@@ -1,0 +1,64 @@
+"""Every ROS parameter of the package, each with its type, bounds and description."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import Field, dataclass, field, fields
+from typing import Any, TypeVar
+
+from ssh_bootstrap.agent.keeper import SavedModel
+from ssh_bootstrap.core.errors import InputError
+from ssh_bootstrap.core.samples import Dimensions
+
+Value = str | int | float
+V = TypeVar("V", str, int, float)
+
+# Parameters that ROS gives to every node.
+BUILT_IN = ("use_sim_time", "start_type_description_service")
+KINDS = {str: "text", int: "a whole number", float: "a number"}
+
+
+def _setting(default: V, description: str, bounds: tuple[V, V] | None = None) -> V:
+    return field(default=default, metadata={"description": description, "bounds": bounds})
+
+
+@dataclass(frozen=True)
+class Settings:
+    world: str = _setting("first", "A world file, or the name of a shipped one.")
+    robot: str = _setting("tank", "A robot file, or the name of a shipped one.")
+    method: str = _setting("", "How to learn. Empty means the model's method, or fast.")
+    seed: int = _setting(0, "Fixes the start, the noise and the learner's luck.", (0, 2**63 - 1))
+    speed: float = _setting(
+        10.0, "The most robot-seconds to simulate in a second; 0 for no cap.", (0.0, 1000.0)
+    )
+    model: str = _setting("", "A saved model to carry on from. It is only read.")
+    out: str = _setting("", "The folder to save model.json in. Empty means a new one in runs/.")
+
+    def saved_model(self, fitting: Dimensions | None = None) -> SavedModel | None:
+        return SavedModel.load(self.model, fitting, self.method or None) if self.model else None
+
+
+PARAMETERS: dict[str, Field[Any]] = {parameter.name: parameter for parameter in fields(Settings)}
+
+
+def checked(values: Mapping[str, object], source: object) -> dict[str, Any]:
+    """Ours among the values, each as its own type. An error names `source` and the parameter."""
+    return {
+        name: _convert(name, value, source)
+        for name, value in values.items()
+        if name not in BUILT_IN
+    }
+
+
+def _convert(name: str, given: object, source: object) -> Value:
+    if name not in PARAMETERS:
+        raise InputError(f"{source}: unknown parameter '{name}'; use {', '.join(PARAMETERS)}")
+    parameter = PARAMETERS[name]
+    kind, bounds = type(getattr(Settings, name)), parameter.metadata["bounds"]
+    # By way of text: launch arguments are text, and YAML reads `speed: 5` as a whole number.
+    if type(given) in KINDS:
+        with suppress(ValueError):
+            value: Value = kind(str(given))
+            if not bounds or bounds[0] <= value <= bounds[1]:
+                return value
+    within = f" from {bounds[0]} to {bounds[1]}" if bounds else ""
+    raise InputError(f"{source}: {name} must be {KINDS[kind]}{within}, not {given!r}")
