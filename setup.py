@@ -5,6 +5,20 @@ from glob import glob
 from setuptools import find_packages, setup
 
 PACKAGE = "ssh_bootstrap"
+# The keys of ssh_bootstrap.ros.graph.NODES, which cannot be imported before it is installed.
+NODES = (
+    "simulator",
+    "sense_aggregator",
+    "motor_adapter",
+    "sensory_modeler",
+    "motor_modeler",
+    "feature_generator",
+    "action_model_learner",
+    "behavior_executor",
+    "view_abstractor",
+    "supervisor",
+    "visualizer",
+)
 
 setup(
     name=PACKAGE,
@@ -32,5 +46,10 @@ setup(
         "tqdm>=4.66",
     ],
     extras_require={"dask": ["distributed"]},
-    entry_points={"console_scripts": [f"ssh-bootstrap = {PACKAGE}.cli.main:main"]},
+    entry_points={
+        "console_scripts": [
+            f"ssh-bootstrap = {PACKAGE}.cli.main:main",
+            *(f"{node} = {PACKAGE}.ros.main:main" for node in NODES),
+        ]
+    },
 )

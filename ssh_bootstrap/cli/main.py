@@ -10,6 +10,7 @@ from ssh_bootstrap.core.errors import InputError
 # Each is a module here, with `add_arguments(parser)` and `run(arguments) -> exit status`.
 COMMANDS = {
     "run": "learn in the simulator, with no ROS, and write the model and a report",
+    "nodes": "run the simulator and the learner as ROS 2 nodes in one process, until Ctrl-C",
     "sweep": "run robots x worlds x faults x methods x seeds, and sum up the results",
     "paper": "run the experiments of Pierce and Kuipers, and check each of their claims",
 }

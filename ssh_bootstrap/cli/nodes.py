@@ -1,0 +1,31 @@
+"""`ssh-bootstrap nodes`: every ROS node in one process, with no need of `ros2 launch`."""
+
+import argparse
+
+from ssh_bootstrap.cli.options import add_simulation_options
+from ssh_bootstrap.core.errors import InputError
+from ssh_bootstrap.ros.graph import plan
+from ssh_bootstrap.ros.settings import PARAMETERS, Settings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_simulation_options(parser)
+    add = parser.add_argument
+    add("--speed", help=f"times real time at most, or 0 for no cap (default: {Settings.speed:g})")
+    add("--namespace", default="", help="the namespace of every node and topic")
+    add("--params-file", default="", help="a ROS parameter file; the other options override it")
+    # An option that is not given must leave the parameter file's value alone.
+    parser.set_defaults(**dict.fromkeys(PARAMETERS))
+
+
+def run(arguments: argparse.Namespace) -> int:
+    try:
+        # Imported late, so that the other commands work with no ROS.
+        from ssh_bootstrap.ros.main import spin
+    except ImportError as error:
+        raise InputError(
+            f"nodes needs ROS 2 Jazzy or newer ({error}); source its setup file, or use `run`"
+        ) from None
+    given = {name: getattr(arguments, name) for name in PARAMETERS}
+    spin(plan(given, arguments.namespace, arguments.params_file), arguments.namespace)
+    return 0

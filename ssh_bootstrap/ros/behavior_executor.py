@@ -1,0 +1,26 @@
+"""The stage that drives, which also takes requests for actions (section 7)."""
+
+from ssh_bootstrap.agent.executor import BehaviorExecutor
+from ssh_bootstrap.core.errors import InputError
+from ssh_bootstrap.core.samples import Dimensions
+from ssh_bootstrap.ros.learner_topics import ACTION, ANSWER
+from ssh_bootstrap.ros.stage_node import StageNode
+
+
+class BehaviorExecutorNode(StageNode):
+    def start(self, dimensions: Dimensions) -> None:
+        super().start(dimensions)
+        self._answer = self.advertise(ANSWER)
+        self.subscribe(ACTION, self._on_action)
+
+    def _on_action(self, action: str) -> None:
+        assert isinstance(self.stage, BehaviorExecutor)
+        try:
+            self.stage.request(self.board, action)
+        except InputError as error:
+            answer = f"refused: {error}"
+        else:
+            answer = f"accepted: {action}"
+        self.publish_changes()
+        self.get_logger().info(answer)
+        self._answer(answer)

@@ -1,0 +1,83 @@
+"""Any stage of the learner as a node, wired from its row of `WIRING`."""
+
+from functools import partial
+
+from ssh_bootstrap.agent.board import Board
+from ssh_bootstrap.agent.stage import Setup, find_method
+from ssh_bootstrap.agent.wiring import WIRING
+from ssh_bootstrap.core.errors import InputError
+from ssh_bootstrap.core.models import Model
+from ssh_bootstrap.core.samples import Dimensions, Features, Sample
+from ssh_bootstrap.ros.learner_topics import DIMENSIONS, board_topics
+from ssh_bootstrap.ros.node import Node
+from ssh_bootstrap.ros.pacing import Ready, follows_fit, ready_topic
+
+PER_STEP = ("raw_sense", "features")
+ROLL_CALL_SECONDS = 0.1
+
+
+class StageNode(Node):
+    """Keeps a board of its own: what it hears goes on it, and what its stage writes goes out."""
+
+    def open(self) -> None:
+        saved = self.settings.saved_model()
+        self.board = saved.board() if saved else Board()
+        self.method = saved.method if saved else self.settings.method or "fast"
+        self.seed = saved.seed if saved else self.settings.seed
+        self.steps = saved.steps if saved else 0  # the step that it expects next
+        self.dimensions: Dimensions | None = None
+        self._method = find_method(self.method)
+        self.subscribe(DIMENSIONS, self._on_dimensions)
+
+    def start(self, dimensions: Dimensions) -> None:
+        """Make the stage and its topics, now that the robot's dimensions are known."""
+        wiring, topics = WIRING[self.role], board_topics(dimensions)
+        self.stage = wiring.stage(Setup(dimensions, self._method, self.seed))
+        self._outputs = {name: self.advertise(topics[name]) for name in wiring.writes}
+        self._published: dict[str, object] = dict.fromkeys(wiring.writes)
+        self._say_ready = self.advertise(ready_topic(dimensions))
+
+        # A stage that acts only on events still needs to see the steps go by, to be paced.
+        paced_by = [name for name in wiring.inputs if name in PER_STEP] or ["raw_sense"]
+        self._expected = dict.fromkeys(paced_by, self.steps)
+        self._inputs = list(dict.fromkeys([*wiring.inputs, *paced_by]))
+        for name in self._inputs:
+            self.subscribe(topics[name], partial(self._on_input, name))
+        self._roll_call = self.every(ROLL_CALL_SECONDS, self._look_for_peers)
+        self.publish_changes()
+
+    def publish_changes(self) -> None:
+        for name, publish in self._outputs.items():
+            if (value := getattr(self.board, name)) is not self._published[name]:
+                self._published[name] = value
+                publish(value)
+
+    def _on_dimensions(self, dimensions: Dimensions) -> None:
+        if self.dimensions:
+            return
+        try:
+            self.settings.saved_model(fitting=dimensions)
+        except InputError as error:
+            self.failure = error
+        else:
+            self.dimensions = dimensions
+            self.start(dimensions)
+
+    def _look_for_peers(self) -> None:
+        if all(self.count_publishers(self.resolve_topic_name(name)) for name in self._inputs):
+            self._roll_call.cancel()
+            self._say_ready(Ready(self.role, self.steps))
+
+    def _on_input(self, name: str, value: object) -> None:
+        # A peer repeats the models that both loaded; a stage would take a copy for a new model.
+        if isinstance(value, Model) and value == getattr(self.board, name):
+            return
+        setattr(self.board, name, value)
+        self.stage.step(self.board)
+        self.publish_changes()
+        if isinstance(value, Sample | Features):
+            sample = value if isinstance(value, Sample) else value.sample
+            self._expected[name] = sample.step + 1
+            self.steps = min(self._expected.values())
+            if follows_fit(self.steps, self.stage.setup.dimensions):
+                self._say_ready(Ready(self.role, self.steps))

@@ -1,0 +1,35 @@
+"""The launch file itself, where there is a ROS install with this package built into it."""
+
+import json
+
+import pytest
+
+pytest.importorskip("launch_ros", reason="launch_ros comes only with a ROS install")
+
+from ssh_bootstrap.ros.graph import NODES
+from ssh_bootstrap.ros.learner_topics import STATUS
+
+ROS2 = "import sys; from ros2cli.cli import main; sys.exit(main())"
+
+
+def launch(graph, *arguments):
+    file = "ssh_bootstrap", "tank_room.launch.py"
+    graph.python("launch", ROS2, "launch", *file, "rviz:=false", *arguments)
+
+
+def test_it_starts_every_node_in_the_namespace_and_saves_on_ctrl_c(graph):
+    graph.watch(STATUS)
+    launch(graph, f"namespace:={graph.namespace}", "world:=empty", "speed:=0", "out:=2024")
+    graph.wait(lambda: json.loads(graph.latest("status"))["stage"] == "mapping")
+    running = graph.node.get_node_names_and_namespaces()
+    assert {(name, f"/{graph.namespace}") for name in NODES} <= set(running)
+    assert graph.stop() == {"launch": 0}
+    assert graph.log("launch").count("process has finished cleanly") == len(NODES)
+    assert json.loads((graph.folder / "2024" / "model.json").read_text())["dynamic_model"]
+
+
+def test_a_bad_file_stops_it_before_any_node_starts(graph):
+    launch(graph, "world:=nowhere.yaml")
+    assert graph.processes["launch"].wait(60) != 0
+    assert graph.log("launch").count("nowhere.yaml: no such file") == 1
+    assert "process started" not in graph.log("launch")
