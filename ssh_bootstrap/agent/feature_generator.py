@@ -29,7 +29,7 @@ class FeatureGenerator(Stage):
             return
         if not (self._tracking and self._tracking.rests_on(knowledge)):
             self._tracking = Tracking(self.setup, knowledge)
-        if not (board.feature_model and board.feature_model.parent == knowledge.motor.revision):
+        if not (knowledge.feature or board.draft(knowledge)):
             board.feature_model = FeatureModel(
                 revision=sample.step,
                 parent=knowledge.motor.revision,

@@ -72,6 +72,8 @@ class SavedModel(Schema):
             require(sensory.arrays, "sensory_model: has no array")
             require(set(channels) <= set(range(senses)), "sensory_model: no such channel")
         if motor:
+            arrays = [array.channels for array in sensory.arrays] if sensory else []
+            require(motor.image and motor.image.channels in arrays, "motor_model: no such image")
             lengths = {len(primitive.vector) for primitive in motor.primitives}
             require(lengths == {motors}, f"motor_model: a primitive needs {motors} numbers")
         if motor and feature and static and (variable := static.variable):

@@ -9,7 +9,8 @@ from ssh_bootstrap.core.models import Gain
 from ssh_bootstrap.core.numeric import Floats, hat_functions, robust_fit
 
 KNOTS = 5
-LEAST = 0.15  # of the typical gain
+LEAST = 0.05  # of the largest gain
+END = 0.5  # of its neighbour, the least gain at an end
 STEPS = 64
 
 
@@ -22,7 +23,10 @@ def fit_gain(values: Floats, changes: Floats, expected: Floats) -> Gain:
     # Where there is little to go on, a gain is like its neighbours'.
     stiffness = 0.02 * np.linalg.norm(expected) * np.diff(np.eye(KNOTS), axis=0)
     gains, _ = robust_fit(design, changes, CONSTANT, penalty=stiffness)
-    return Gain(values=knots.tolist(), gains=gains.clip(LEAST).tolist())
+    gains = gains.clip(LEAST * np.abs(gains).max() + 1e-9)
+    # Pushing against a wall looks like a gain of nothing, at one end of the range.
+    gains[[0, -1]] = np.maximum(gains[[0, -1]], END * gains[[1, -2]])
+    return Gain(values=knots.tolist(), gains=gains.tolist())
 
 
 class Ruler:

@@ -52,9 +52,16 @@ def score_repairs(log: Log, simulator: Simulator, status: dict[str, Any]) -> Sco
     """Times count from the mishap. Any repair before it, or with none, is a false alarm."""
     mishap, period = simulator.robot.faults.mishap, simulator.robot.period
     repairs = [repair["seconds"] for repair in status["repairs"]]
-    scores: Scores = {"repairs": len(repairs), "noticed_s": None, "recovered_s": None}
+    scores: Scores = {
+        "repairs": len(repairs),
+        "noticed_s": None,
+        "noticed_after_shown_s": None,
+        "recovered_s": None,
+    }
     if mishap and (later := [seconds for seconds in repairs if seconds >= mishap.at]):
         scores["noticed_s"] = round(later[0] - mishap.at, 6)
+        shown = simulator.sense_faults.shown_at or mishap.at
+        scores["noticed_after_shown_s"] = round(later[0] - shown, 6)
         start = round(later[0] / period) + 1
         for index, moment in enumerate(log.moments[start:], start):
             if moment.stage == "mapping" and moment.behavior == "follow":

@@ -10,6 +10,7 @@ from ssh_bootstrap.evaluation.log import Arrival, Log, Moment
 from ssh_bootstrap.sim.simulator import Simulator
 
 TOUR_SECONDS = 900.0  # the longest that a run goes on once it can follow
+REPAIR_SECONDS = 300.0
 ROUND_ROOM_LAPS = 3  # a room with no corner has no spot to return to
 
 
@@ -27,9 +28,7 @@ class Trial:
         for _ in range(steps(seconds)) if seconds else itertools.count():
             self.step()
             yield
-            touring = len(self.log.moments) - self._tour_start if self._tour_start else 0
-            over = not seconds and (self.toured or touring > steps(TOUR_SECONDS))
-            if over or self.log.moments[-1].stage == "stuck":
+            if self.log.moments[-1].stage == "stuck" or (not seconds and self._is_over()):
                 return
 
     def finish(self, seconds: float | None = None) -> "Trial":
@@ -54,6 +53,17 @@ class Trial:
             if not self.toured and (returns := returns_of(log)):
                 enough = 1 if any(truly for _, truly in returns) else ROUND_ROOM_LAPS
                 self.toured = len(laps_of(log)) >= enough
+
+    def _is_over(self) -> bool:
+        """With a mishap in store, the run lasts until the robot has recovered from it."""
+        if mishap := self.simulator.robot.faults.mishap:
+            repairs = self.agent.board.progress.repairs if self.agent.board.progress else []
+            last = self.log.moments[-1]
+            repaired = any(repair.seconds >= mishap.at for repair in repairs)
+            recovered = repaired and last.stage == "mapping" and last.behavior == "follow"
+            return recovered or self.simulator.seconds > mishap.at + REPAIR_SECONDS
+        touring = len(self.log.moments) - self._tour_start if self._tour_start else 0
+        return self.toured or touring * self.simulator.robot.period > TOUR_SECONDS
 
     def lap_share(self) -> float:
         """Roughly how far round it has come since it could first follow."""

@@ -62,7 +62,11 @@ class Basins:
         floor = image[frames, cells]
         rise = image[frames[:, None, None], around] - floor[:, None, None]
         rim = np.maximum.accumulate(rise, axis=2)
-        height = rim[:, :, -1].min(axis=1)
+        # Past the first lower value, it is another's basin.
+        beyond = np.minimum.accumulate(rise, axis=2) < 0
+        sides = np.where(beyond, 0.0, rim).max(axis=2)
+        height = sides.min(axis=1)
+        rim[beyond] = np.inf
 
         # The level must clear the noise, but not spill over into the next basin.
         level = np.maximum(DEPTH * height, height.clip(self._significant / 2, self._significant))
@@ -72,7 +76,7 @@ class Basins:
         value = floor + (rise * flat).sum(axis=(1, 2)) / flat.sum(axis=(1, 2))
 
         # Behind a low ridge it may be a ripple on a slope, unless nothing about it is lower.
-        deepest = (rise.min(axis=(1, 2)) >= 0) & (rim[:, :, -1].max(axis=1) > self._significant)
+        deepest = ~beyond[:, :, -1].any(axis=1) & (sides.max(axis=1) > self._significant)
         real = deepest | (height > self._significant)
         bearings = self._resample.bearings[cells] + offset * self._width
         return Trace(frames[real], cells[real], value[real], on_circle(bearings[real]))

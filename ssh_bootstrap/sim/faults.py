@@ -10,6 +10,8 @@ from pydantic import Field
 from ssh_bootstrap.core.numeric import Floats, Ints
 from ssh_bootstrap.core.schema import Schema, require
 
+SHOWS = 0.1  # of full scale
+
 
 class Mishap(Schema):
     """A fault that strikes in mid-run."""
@@ -58,6 +60,8 @@ class SenseFaults:
         self.constant = dict.fromkeys(dead.tolist(), 0.0)
         self.constant |= {channel: rng.uniform(0.1, 0.9) for channel in stuck.tolist()}
         self.sources = np.arange(len(full_scale))  # the sensor that each channel is wired to
+        # Two channels that read alike can be swapped with nothing to show for it, for a while.
+        self.shown_at: float | None = None
         self.any = bool(counts[-1] or faults.distortion or faults.dropouts)
 
     def __call__(self, readings: Floats, seconds: float) -> Floats:
@@ -67,6 +71,10 @@ class SenseFaults:
         if faults.strikes("channels swap", seconds):
             self.sources[self._doomed] = self._doomed[::-1]
         shares = readings / self._full_scale
+        if faults.mishap and seconds >= faults.mishap.at and self.shown_at is None:
+            swapped = np.abs(shares[self.sources] - shares).max() > SHOWS
+            if swapped or faults.mishap.kind != "channels swap":
+                self.shown_at = seconds
         if faults.distortion:
             shares[self._in_arrays] = shares[self._in_arrays].clip(0.0) ** faults.distortion
         shares[list(self.constant)] = list(self.constant.values())

@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import random
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ class Sweep(Schema):
     robots: list[str] = Field(default_factory=lambda: ["tank"])
     worlds: list[str]
     faults: dict[str, Faults] = Field(default_factory=lambda: {"none": Faults()})
+    faults_at_once: int | None = Field(default=None, ge=1)  # so many, drawn by seed; else each
     methods: list[str] = Field(default_factory=lambda: ["fast"])
     seeds: int = Field(default=20, ge=1)
     first_seed: int = Field(default=0, ge=0)
@@ -43,6 +45,8 @@ class Sweep(Schema):
             require(levels, f"{name}: give at least one")
             require(len(set(levels)) == len(levels), f"{name}: one is listed twice")
             runs *= len(levels)
+        enough = (self.faults_at_once or 0) <= len(self.faults)
+        require(enough, "faults_at_once: more than there are faults")
         # In [a, b], YAML takes the comma before a setting to end the entry.
         loose = any("=" in method.split(",")[0] for method in self.methods)
         require(not loose, 'methods: put one with settings in quotes, as "paper,omega=0.1"')
@@ -98,10 +102,16 @@ def jobs_of(sweep: Sweep, folder: Path = Path()) -> Iterator[Job]:
     for method in sweep.methods:
         find_method(method)
     seeds = range(sweep.first_seed, sweep.first_seed + sweep.seeds)
+    labels = [f"{sweep.faults_at_once} at once"] if sweep.faults_at_once else sweep.faults
     for seed, robot, world, fault, method in itertools.product(
-        seeds, robots, worlds, sweep.faults, sweep.methods
+        seeds, robots, worlds, labels, sweep.methods
     ):
-        added = {key: value for key, value in sweep.faults[fault] if value}
+        names = [fault]
+        if sweep.faults_at_once:
+            names = random.Random(f"{robot} {seed}").sample(
+                list(sweep.faults), sweep.faults_at_once
+            )
+        added = {key: value for name in names for key, value in sweep.faults[name] if value}
         if sweep.scramble:
             added["scramble"] = seed
         yield Job(
