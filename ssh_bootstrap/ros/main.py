@@ -53,8 +53,14 @@ def spin(
 ) -> None:
     """Run these nodes with these parameters until Ctrl-C or SIGTERM."""
     stop = threading.Event()
+
+    def on_signal(number: int, _: object) -> None:
+        # Ctrl-C can come twice, from the terminal and from launch.
+        signal.signal(number, signal.SIG_IGN)
+        stop.set()
+
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
+        signal.signal(number, on_signal)
 
     with ExitStack() as way_out:
         _init(argv)
