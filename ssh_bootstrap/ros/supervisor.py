@@ -13,6 +13,7 @@ from ssh_bootstrap.report import words
 from ssh_bootstrap.ros.learner_topics import CHOICES, STATUS
 from ssh_bootstrap.ros.stage_node import StageNode
 
+REPEAT_SECONDS = 1.0
 TASKS = {
     "sensory": "moving at random, to find how its senses are arranged",
     "motor": "finding what its motors do",
@@ -33,6 +34,8 @@ class SupervisorNode(StageNode):
         self._announced: str | None = None
         self._told: set[str] = set()
         self._saved = self._milestone()
+        # `ros2 topic echo` asks for a latched message only if it has already found the publisher.
+        self.every(REPEAT_SECONDS, self._repeat_choices)
 
     def start(self, dimensions: Dimensions) -> None:
         self.get_logger().info(f"What is learned will be saved in {self._path.absolute()}")
@@ -68,6 +71,10 @@ class SupervisorNode(StageNode):
         if choices != self._choices:
             self._choices = choices
             self._publish_choices(choices)
+
+    def _repeat_choices(self) -> None:
+        if self._choices:
+            self._publish_choices(self._choices)
 
     def _announce(self, progress: Progress) -> None:
         self._announced = progress.stage
