@@ -49,9 +49,9 @@ def views(places: Mapping[int, Pose], current: int | None) -> Iterator[Marker]:
     """Each view where it was last seen. Its name lies behind the robot as it stood there."""
     for view, pose in list(places.items())[-MAX_VIEWS:]:
         colour = CONTRAST if view == current else ACCENT
-        behind = pose.position - cmath.rect(0.3, pose.heading - 0.5)
+        behind = pose.position - cmath.rect(0.22, pose.heading - 0.5)
         yield shapes.dots([pose.position], colour, 0.09)
-        yield shapes.text(behind, f"v{view}", colour, 0.17)
+        yield shapes.text(behind, f"v{view}", colour, 0.14)
 
 
 class Trail:
