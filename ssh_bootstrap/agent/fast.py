@@ -17,7 +17,7 @@ from ssh_bootstrap.core.samples import Dimensions
 from ssh_bootstrap.features.basins import Basins
 from ssh_bootstrap.features.generators import standard_generators
 from ssh_bootstrap.sensorimotor.babbling import Babbler
-from ssh_bootstrap.sensorimotor.layout import fit_layout
+from ssh_bootstrap.sensorimotor.layout import differs, fit_layout
 from ssh_bootstrap.sensorimotor.primitives import fit_primitives
 
 CIRCLING = 0.5
@@ -58,5 +58,6 @@ FAST = Method(
     filtered=True,
     patience=600.0,
     memory=600.0,
+    supersedes=differs,
     monitor=Monitor,
 )

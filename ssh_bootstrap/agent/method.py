@@ -32,6 +32,8 @@ class Method:
     filtered: bool  # trackers blend each reading with the static model's prediction
     patience: float  # robot-seconds that a stage may take before it is stuck
     memory: float  # robot-seconds of history that the estimators get
+    # Whether a settled sensory model gives way to a later fit, if learning above it drags on.
+    supersedes: Callable[[SensoryModel, SensoryModel], bool] | None = None
     # Watches for faults once the behaviours are in use; it is given the step period.
     monitor: Callable[[Knowledge, float], Monitor] | None = None
 

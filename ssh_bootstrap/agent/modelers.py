@@ -10,6 +10,7 @@ from ssh_bootstrap.core.samples import Episode, Experience, Sample
 
 MAX_EPISODES = 5000
 FIRST_FIT_SECONDS = 10.0
+SECOND_THOUGHTS_SECONDS = 15.0
 GROWTH = 0.1  # the next fit waits for this much more experience
 
 Estimator = Callable[[Experience, Knowledge], Model]
@@ -62,8 +63,24 @@ class Modeler(Stage):
 
 
 class SensoryModeler(Modeler):
+    """A wrong layout shows only in that nothing can be built on it, so it has second thoughts."""
+
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup, {"sensory_model": setup.method.sensory})
+
+    def _fit(self, board: Board, step: int) -> None:
+        super()._fit(board, step)
+        dimensions, method, _ = self.setup
+        knowledge = board.knowledge(step)
+        if not (method.supersedes and knowledge.sensory) or knowledge.static:
+            return
+        waited = (step - knowledge.sensory.revision) / dimensions.steps(SECOND_THOUGHTS_SECONDS)
+        stuck = board.progress and board.progress.stage == "stuck"
+        if waited >= 1 and step >= self._due and not stuck:
+            self._due = step + round(5 * GROWTH * len(self._samples))
+            model = method.sensory(Experience.of(dimensions, self._samples), Knowledge())
+            if model.settled and method.supersedes(model, knowledge.sensory):
+                board.sensory_model = model.but(revision=step)
 
 
 class MotorModeler(Modeler):

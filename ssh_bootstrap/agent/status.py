@@ -45,4 +45,9 @@ def status_of(board: Board) -> dict[str, Any]:
         "view": causal.current,
         "views": [view.id for view in causal.views],
         "schemas": [[schema.start, schema.action, schema.end] for schema in causal.schemas],
+        # The topological level is not learned, so no place is ever known.
+        "place": None,
+        "places": [],
+        "paths": [],
+        "goal": None,
     }

@@ -15,7 +15,7 @@ class Supervisor(Stage):
         super().__init__(setup)
         self._watch = Watch(setup)
         self._step = -1
-        self._depth = -1
+        self._depth = -1  # the furthest that learning has come
         self._since = 0  # the step of the last sign of progress
 
     def step(self, board: Board) -> None:
@@ -31,8 +31,8 @@ class Supervisor(Stage):
 
         travelling = stage == "mapping" and doing and (doing.manual or doing.behavior == "follow")
         on_schedule = draft and draft.due is not None and draft.confidence > 0
-        if depth != self._depth or travelling or on_schedule:
-            self._depth, self._since = depth, step
+        if depth > self._depth or travelling or on_schedule:
+            self._depth, self._since = max(depth, self._depth), step
         reason = None
         if self._seconds(step - self._since) > self.setup.method.patience:
             missing = draft.missing if draft and draft.missing else NO_PATH
@@ -53,7 +53,7 @@ class Supervisor(Stage):
         """Void the model at this depth and all above it, with the experience that led to them."""
         before = board.progress or POWER_ON
         stage = STAGES[min(depth, board.knowledge().depth)]
-        self._since = step
+        self._depth, self._since = -1, step
         board.progress = before.but(
             stage=stage,
             confidence=0.0,

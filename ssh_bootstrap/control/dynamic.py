@@ -49,6 +49,9 @@ def fit_dynamic(
 
     distances = variable.polarity * np.array([ruler.distance(v) for v in trace.values.tolist()])
     end = variable.polarity * ruler.distance(probed[-1])
+    # The probe may have been stopped short, by a passer-by or by a knob on the wall.
+    nearest_seen = float(np.quantile(distances, 0.01))
+    end = min(end, nearest_seen + plant.steps(0.4) * plant.speed)
     array = tree.features[variable.feature].array
     assert array
     # A ray that looks along a wall sees further than the variable ever had occasion to.

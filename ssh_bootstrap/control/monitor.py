@@ -11,7 +11,7 @@ from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d
 
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core.models import Knowledge
-from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Ints, bearings_of, bridge_gaps, wrap
+from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Ints, bearings_of, spikes, wrap
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.features.basins import Resampler
 
@@ -19,6 +19,7 @@ SUSPICION_SECONDS = 2.0
 PAIR_SECONDS = 0.5
 LEAST_TEST_TURN = TAU / 2
 CELLS = 72
+SPARSE = 48  # in a denser array, two neighbours may trade places and do no harm
 
 
 class Fault(NamedTuple):
@@ -33,7 +34,9 @@ class Monitor:
         self._plant = plant = Plant(knowledge, period)
         self._array = array = knowledge.motor.image
         self._bearings = bearings_of(array.positions)
-        self._resample = Resampler(array, CELLS) if array.shape != "grid" else None
+        self._resample = (
+            Resampler(array, plant.variable.polarity, CELLS) if array.shape != "grid" else None
+        )
         self._pair = max(1, round(plant.steps(PAIR_SECONDS)))
         # A difference in value that matters: a third of a second's travel, and more than noise.
         travel = plant.speed * plant.steps(0.3) * plant.ruler.gain(plant.dynamic.target)
@@ -47,9 +50,9 @@ class Monitor:
             return bool(frozen and np.abs(advance).mean() > 0.3)
         windows = recent.windows(self._pair)
         starts, latest = windows[:: self._pair // 2 or 1], slice(-2 * self._pair - 2, None)
+        values = self._bridged(values)
         return bool(
-            np.isnan(values).all(axis=0).any()
-            or self._spikes(bridge_gaps(values[latest]), advance[latest], turned[latest]).any()
+            self._spikes(values[latest], advance[latest], turned[latest]).any()
             or self._contradicted(values, turned, windows, 0.6) is not None
             or self._turns_wrongly(values, advance, turned, starts)
             or self._response(values, advance, starts, least=0.7) < 0.2
@@ -60,12 +63,13 @@ class Monitor:
         values, advance, turned = self._unpack(test)
         if not self._resample or np.abs(np.diff(turned)).sum() < LEAST_TEST_TURN:
             return None
-        starts = test.windows(self._pair)
+        complete = np.abs(np.diff(turned)).sum() > TAU
+        starts, values = test.windows(self._pair), self._bridged(values)
         if self._turns_wrongly(values, advance, turned, self._spinning(turned, starts)):
             return Fault(1, "turning no longer turns the image as it did")
         if self._response(values, advance, starts, least=0.8) < -0.3:
             return Fault(1, "advancing now has the opposite effect")
-        often = 0.22 if np.abs(np.diff(turned)).sum() > TAU else 0.5
+        often = 0.22 if complete else 0.5
         if (element := self._contradicted(values, turned, starts, often)) is not None:
             channel = self._array.channels[element]
             return Fault(0, f"sense {channel} no longer agrees with the rest of its array")
@@ -81,6 +85,13 @@ class Monitor:
             np.cumsum(signals[:, variable.turn] * variable.spin),
         )
 
+    def _bridged(self, values: Floats) -> Floats:
+        """An element that has fallen silent sees nothing, whatever its neighbours see."""
+        assert self._resample
+        return np.where(
+            np.isnan(values).all(axis=0), self._resample.far, self._resample.bridged(values)
+        )
+
     def _spinning(self, turned: Floats, starts: Ints) -> Ints:
         rates = np.abs(turned[starts + self._pair] - turned[starts]) / self._pair
         return starts[rates > 0.7 * abs(self._plant.spin)]
@@ -88,15 +99,13 @@ class Monitor:
     def _spikes(self, values: Floats, advance: Floats, turned: Floats) -> Bools:
         """The elements that keep standing out from both their neighbours."""
         plant = self._plant
-        before, after = np.roll(values, 1, axis=1), np.roll(values, -1, axis=1)
-        beyond = [np.minimum(before, after) - values, values - np.maximum(before, after)]
-        dips, peaks = np.sort(beyond, axis=1)[:, len(values) // 5]
-        # Between sparse elements, even a flat wall makes a dip.
+        usual = np.array(self._array.raggedness)[:: plant.variable.polarity, None]
+        dips, peaks = np.sort(spikes(values), axis=1)[:, len(values) // 5] - usual
         gaps = np.abs(wrap(np.roll(self._bearings, 1) - np.roll(self._bearings, -1))) / 2
-        tolerance = self._tolerance + gaps**2 * np.ptp(values)
+        tolerance = self._tolerance
         if max((dips - tolerance).max(), (peaks - tolerance).max()) <= 0:
             return np.zeros(len(gaps), dtype=bool)
-        # So does a thin thing whose parallax happens to keep it on one element.
+        # A thin thing is no fault if its parallax happens to keep it on one element.
         levels = plant.variable.polarity * np.median(values, axis=0)
         radii = np.array([plant.radius(level) for level in levels.tolist()])
         passing = advance[1:].sum() * plant.speed * np.sin(self._bearings - plant.ahead) / radii
@@ -113,9 +122,7 @@ class Monitor:
         if not len(starts):
             return False
         plant, ends = self._plant, starts + self._pair
-        steady = median_filter(
-            bridge_gaps(values), (1, 3 if values.shape[1] > 12 else 1), mode="wrap"
-        )
+        steady = median_filter(values, (1, 3 if values.shape[1] > 12 else 1), mode="wrap")
         image = np.where(self._resample.visible, self._resample(steady), np.nan)
         reach = min(CELLS // 2, round(1.3 * abs(plant.spin) * self._pair * CELLS / TAU) + 2)
         shifts = np.arange(-reach, reach + 1)
@@ -137,7 +144,6 @@ class Monitor:
         It is 1 unless the robot headed to or from that reading for `least` seconds.
         """
         plant, polarity = self._plant, self._plant.variable.polarity
-        values = np.nan_to_num(bridge_gaps(values))
         nearest = [
             polarity * plant.ruler.distance(polarity * v) for v in values.min(axis=1).tolist()
         ]
@@ -150,7 +156,8 @@ class Monitor:
             series[starts + self._pair] - series[starts]
             for series in (-np.cumsum(pushes), np.array(nearest))
         )
-        return float(expected @ seen / (expected @ expected + 1e-30))
+        telling = np.abs(expected) > 0.5 * np.abs(expected).max()
+        return float(np.median(seen[telling] / expected[telling])) if telling.any() else 1.0
 
     def _contradicted(
         self, values: Floats, turned: Floats, starts: Ints, often: float
@@ -161,7 +168,7 @@ class Monitor:
         if len(starts) < self._pair:
             return None
         ends = starts + self._pair
-        image = self._resample(bridge_gaps(values[starts]))
+        image = self._resample(values[starts])
         width = 2 * round((TAU / len(self._bearings) + TAU / 36) * CELLS / TAU) + 1
         low = minimum_filter1d(np.where(self._resample.visible, image, -np.inf), width, mode="wrap")
         high = maximum_filter1d(np.where(self._resample.visible, image, np.inf), width, mode="wrap")
@@ -169,5 +176,21 @@ class Monitor:
         cells = np.arange(len(starts))[:, None], np.round(sources * CELLS / TAU).astype(int) % CELLS
         now = values[ends]
         outside = (now < low[cells] - self._tolerance) | (now > high[cells] + self._tolerance)
-        wrong = (outside | np.isnan(values).all(axis=0)).mean(axis=0)
-        return int(wrong.argmax()) if wrong.max() > often + 3 * np.median(wrong) else None
+        wrong = outside.mean(axis=0)
+        if wrong.max() > often + 3 * np.median(wrong):
+            return int(wrong.argmax())
+        return self._out_of_order(values, turned, starts)
+
+    def _out_of_order(self, values: Floats, turned: Floats, starts: Ints) -> int | None:
+        """An element that the image reaches after the next one, when it should be before."""
+        if values.shape[1] > SPARSE:
+            return None
+        rows = np.unique(starts[:, None] + np.arange(self._pair))
+        following = np.roll(values, -1, axis=1)
+        slopes, changes = following - values, np.diff(values + following, axis=0)
+        leads = (
+            (slopes[rows] + slopes[rows + 1]) * changes[rows] * np.sign(np.diff(turned)[rows, None])
+        )
+        backward = leads.sum(axis=0) / (np.abs(leads).sum(axis=0) + 2 * self._tolerance**2)
+        backward[-1] *= self._array.shape == "ring"
+        return int(backward.argmax()) if backward.max() > 0.6 else None

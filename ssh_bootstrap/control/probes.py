@@ -28,7 +28,9 @@ class Probe(ModelledBehavior):
         assert self._held
         angle = self.plant.off(self._held, self.plant.ahead)
         advance = self.SPEED * facing(angle)
-        self._pushed += max(advance, self.SPEED / 4)
+        # A context that will not settle ahead, given time to turn, has run out of slope.
+        overdue = now.sample.step - self.started > TAU / abs(self.plant.spin)
+        self._pushed += max(advance, overdue * self.SPEED / 4)
         return advance, turn_by(self.plant, angle)
 
     def done(self, now: Features) -> bool:

@@ -38,11 +38,14 @@ def fit_static(
     findings = {name: examine(name, changes[name]) for name in changes}
     tests = [finding.test for finding in findings.values()]
 
-    # A path needs a primitive that only changes the context, and one whose effect depends on it.
+    # A path needs a translation whose effect depends on the context, which turning changes. Turning
+    # may have an effect too, on a sensor that is off the axle.
+    kinds = [primitive.kind for primitive in knowledge.motor.primitives]
+    roles = kinds.index("translate"), kinds.index("rotate")
     candidates = [
-        _model(tree.features[name], traces[name], finding, changes[name], length)
+        _model(tree.features[name], traces[name], finding, changes[name], length, roles)
         for name, finding in findings.items()
-        if {"constant", "context"} <= set(finding.test.effects)
+        if finding.test.effects and finding.test.effects[roles[0]] == "context"
     ]
     candidates = [found for found in candidates if _is_near(found[1], knowledge.motor)]
     if not candidates:
@@ -70,7 +73,12 @@ def _is_near(variable: StateVariable, motor: MotorModel) -> bool:
 
 
 def _model(
-    feature: Feature, trace: Trace, finding: Finding, changes: Changes, length: int
+    feature: Feature,
+    trace: Trace,
+    finding: Finding,
+    changes: Changes,
+    length: int,
+    roles: tuple[int, int],
 ) -> tuple[float, StateVariable, float]:
     """Its merit, the variable, and the standard error of its constant contexts' bearing.
 
@@ -80,8 +88,11 @@ def _model(
     assert trace.positions is not None
     assert changes.turned is not None
     effects = finding.test.effects
-    advance, turn = effects.index("context"), effects.index("constant")
-    moving = [index for index, effect in enumerate(effects) if effect == "context"]
+    advance, turn = roles
+    moving = [
+        advance,
+        *(i for i, effect in enumerate(effects) if effect == "context" and i != advance),
+    ]
     terms = changes.terms[:, moving, 1:].reshape(len(changes.change), -1)
     design = terms * finding.gains[:, None]
     coefficients, weights = robust_fit(design, changes.change, CONSTANT)

@@ -36,6 +36,7 @@ class SensorArray(Schema):
     positions: list[Position]
     noise: float = Field(default=0.0, ge=0.0)  # standard deviation of a reading at rest
     noise_at_ends: tuple[float, float] | None = None  # of the low readings, and of the high
+    raggedness: tuple[float, float] = (0.0, 0.0)  # the largest usual dip and peak of one element
     limits: tuple[float, float] = (-1.0, 2.0)  # readings outside are saturated
 
     def check(self) -> None:

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -46,15 +47,31 @@ def hat_functions(values: Floats, knots: Floats) -> Floats:
     return np.stack([np.interp(values, knots, row) for row in np.eye(len(knots))], axis=1)
 
 
-def bridge_gaps(values: Floats) -> Floats:
-    """A copy with each NaN interpolated from its neighbours in the same row."""
+def bridge_gaps(values: Floats, lasting: int | None = None, otherwise: float = 0.0) -> Floats:
+    """The values with each NaN interpolated from its neighbours in the same row, as on a ring.
+
+    A run of `lasting` or more is no dropout but a lack of anything to read, and becomes
+    `otherwise`, as does a row with no reading at all.
+    """
     missing = np.isnan(values)
-    filled = values.copy()
+    if not missing.any():
+        return values
+    filled = np.where(missing, otherwise, values)
     places = np.arange(values.shape[1])
     for row in np.flatnonzero(missing.any(axis=1) & ~missing.all(axis=1)):
         known = ~missing[row]
-        filled[row] = np.interp(places, places[known], values[row, known])
+        filled[row] = np.interp(places, places[known], values[row, known], period=len(places))
+    if lasting:
+        width = lasting | 1
+        cores = minimum_filter1d(missing, width, mode="wrap")
+        filled[maximum_filter1d(cores, width, mode="wrap")] = otherwise
     return filled
+
+
+def spikes(values: Floats) -> Floats:
+    """(2, frames, n): how far each element dips below, and peaks above, both its neighbours."""
+    before, after = np.roll(values, 1, axis=1), np.roll(values, -1, axis=1)
+    return np.array([np.minimum(before, after) - values, values - np.maximum(before, after)])
 
 
 def robust_weights(residuals: Floats, floor: float) -> Floats:

@@ -17,7 +17,7 @@ DEPTH = 0.15  # the share of the basin's height whose centroid is the position
 class Resampler:
     """Puts a ring or arc on evenly spaced cells, which bridges dead elements and uneven gaps."""
 
-    def __init__(self, array: SensorArray, cells: int) -> None:
+    def __init__(self, array: SensorArray, polarity: int, cells: int) -> None:
         bearings = bearings_of(array.positions)
         self.bearings = bearings[0] + TAU / cells * np.arange(cells)
         turn = np.append(np.unwrap(bearings), bearings[0] + TAU)
@@ -27,6 +27,11 @@ class Resampler:
         self._share = place - self._before
         # At or beyond the end of an arc, a minimum cannot be told from a slope.
         self.visible = (array.shape == "ring") | ((place > 0.5) & (place < len(bearings) - 1.5))
+        self.far = 1.0 if polarity > 0 else 0.0  # the end of the scale, once maxima are negated
+
+    def bridged(self, values: Floats) -> Floats:
+        """With dropouts filled in. Where several neighbours have no reading, nothing is near."""
+        return bridge_gaps(values, 3 + values.shape[1] // 36, self.far)
 
     def __call__(self, values: Floats) -> Floats:
         before = values.take(self._before, axis=1)
@@ -38,9 +43,9 @@ class Basins:
 
     def __init__(self, array: SensorArray, polarity: int) -> None:
         cells = max(MIN_CELLS, len(array.channels))
-        self._resample = Resampler(array, cells)
+        self._resample = Resampler(array, polarity, cells)
         self._width = TAU / cells
-        self._ceiling = max(polarity * limit for limit in array.limits)
+        self._ceiling = min(max(polarity * limit for limit in array.limits), self._resample.far)
         self._significant = SIGMAS * array.noise_near(polarity) + 1e-9
         self._window = 2 * round(DOMINANCE / self._width) + 1
         outward = np.arange(round(REACH / self._width) + 1)
@@ -48,9 +53,7 @@ class Basins:
         self._once = np.where(self._offsets == 0, 0.5, 1.0)  # the centre is on both sides
 
     def __call__(self, values: Floats) -> Trace:
-        if np.isnan(values).any():
-            values = np.nan_to_num(bridge_gaps(values), nan=self._ceiling)
-        image = self._resample(values)
+        image = self._resample(self._resample.bridged(values))
         lowest = minimum_filter1d(image, self._window, mode="wrap")
         # Of equal neighbours, only the first counts.
         first = image < np.concatenate([image[:, -1:], image[:, :-1]], axis=1)

@@ -27,7 +27,7 @@ def mean(feature: Feature, _: Anatomy) -> Iterator[Feature]:
         mask = local_planes(positions, np.zeros((1, 2)), WIDTH * radius)[0].T
 
         def compute(values: Floats, _: Frames) -> Trace:
-            plane = np.nan_to_num(bridge_gaps(values)) @ mask
+            plane = bridge_gaps(values) @ mask
             frames = np.arange(len(plane))
             return Trace(frames, np.zeros_like(frames), plane[:, 0], plane[:, 1:])
 

@@ -11,7 +11,7 @@ from ssh_bootstrap.sensorimotor.dissimilarity import closed_groups, histograms
 
 def readings(experience: Experience) -> Floats:
     """The paper's sensors always answer, so a missing reading is bridged over time."""
-    return np.asarray(np.nan_to_num(bridge_gaps(experience.senses.T).T))
+    return np.asarray(bridge_gaps(experience.senses.T).T)
 
 
 def d1(values: Floats) -> Floats:

@@ -76,7 +76,7 @@ class Babbler:
         """Whether many channels have lately changed, and whether any has jumped."""
         if len(self._recent) < self._look:
             return False, False
-        values = np.nan_to_num(bridge_gaps(np.array(self._recent).T))
+        values = bridge_gaps(np.array(self._recent).T)
         changes = np.abs(np.diff(values))
         span = np.ptp(values, axis=1)
         jumped = (changes.max(axis=1) > 0.95 * span) & (span > 0.9)

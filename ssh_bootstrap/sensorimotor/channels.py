@@ -19,11 +19,11 @@ class Characters(NamedTuple):
     graded: Bools  # varies smoothly over a range, so it may belong to an array
 
 
-def characterise(senses: Floats) -> Characters:
-    """`senses` is (frames, channels), with NaN only in channels that never had a reading."""
-    senses = np.nan_to_num(senses)
-    low, span = senses.min(axis=0), np.ptp(senses, axis=0)
-    dead = span == 0
+def characterise(senses: Floats, read: Bools) -> Characters:
+    """Both are (frames, channels). Where there was no reading, `senses` has been filled in."""
+    low = senses.min(axis=0, where=read, initial=1.0)
+    span = senses.max(axis=0, where=read, initial=0.0) - low
+    dead = span <= 0
     scaled = (senses - low) / np.where(dead, 1.0, span)
     variance = scaled.var(axis=0) + 1e-12
     # White noise has steps of twice its variance.
@@ -31,7 +31,10 @@ def characterise(senses: Floats) -> Characters:
     clock = np.linspace(-1.0, 1.0, len(senses))
     trend = (clock @ (scaled - scaled.mean(axis=0)) / len(clock)) ** 2 / clock.var()
     drift = trend > 0.9 * variance
-    switch = (span > 0.98) & ((np.abs(scaled - 0.5) < 0.3).mean(axis=0) < 0.002)
+    two_valued = np.isin(scaled, (0.0, 1.0)).all(axis=0, where=read)
+    switch = two_valued | (span > 0.98) & (
+        ((np.abs(scaled - 0.5) < 0.3) & read).mean(axis=0) < 0.002
+    )
     unsteady = (noise | drift) & ~dead
     return Characters(dead, unsteady, ~(dead | unsteady | switch))
 

@@ -17,7 +17,7 @@ class GridFlow:
         positions = np.array(array.positions)
         chosen = np.random.default_rng(0).permutation(len(positions))[:MAX_POINTS]
         self._points = positions[chosen]
-        values = np.nan_to_num(bridge_gaps(senses[:, array.channels].T).T)
+        values = bridge_gaps(senses[:, array.channels].T).T
         # (frames, points, 3): a value and its gradient.
         self._planes = np.tensordot(values, local_planes(positions, self._points, BLUR), (1, 2))
 

@@ -1,11 +1,12 @@
 """The default sensory estimator: groups, and the order and spacing within each (section 2)."""
 
+import itertools
 from typing import Literal
 
 import numpy as np
 
 from ssh_bootstrap.core.models import Knowledge, SensorArray, SensoryModel
-from ssh_bootstrap.core.numeric import TAU, Floats, Ints, bridge_gaps, on_circle, wrap
+from ssh_bootstrap.core.numeric import TAU, Floats, Ints, bridge_gaps, on_circle, spikes, wrap
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.sensorimotor.channels import (
     Characters,
@@ -23,11 +24,13 @@ from ssh_bootstrap.sensorimotor.grid import is_grid, lay_out_grid
 from ssh_bootstrap.sensorimotor.tour import shorten, shortest_tour
 
 MIN_ELEMENTS = 5
+LASTING_STEPS = 5  # a channel that gives no reading for so long has nothing in range
+DENSE = 64
 SPARSE = 14
 DELAY_SECONDS = 0.4
 MAX_FRAMES = 900
 MIN_SECONDS = 18.0  # less can look consistent by luck, having all been seen from one spot
-DOUBT_SECONDS = 200.0
+DOUBT_SECONDS = 150.0
 # Neighbours are below this share of their dissimilarity by chance; the latter in a sparse array.
 RELATED = (0.92, 0.99)
 ALIKE = 1.2  # and, by chance, differ from each other hardly more than from themselves
@@ -38,8 +41,8 @@ SWINGS = {"ring": 3, "arc": 6, "grid": 2}
 
 
 def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
-    senses = bridge_gaps(experience.senses.T).T
-    characters = characterise(senses)
+    senses = bridge_gaps(experience.senses.T, LASTING_STEPS, 1.0).T
+    characters = characterise(senses, ~np.isnan(experience.senses))
     draft = SensoryModel(
         confidence=0.0,
         dead=np.flatnonzero(characters.dead).tolist(),
@@ -63,15 +66,18 @@ def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
             "sensors may be too few or too noisy, or may not turn with the body"
         )
 
-    # Channels that vary but fit nowhere, or that sit at the end of their scale, may be part of
-    # an array that has yet to see enough.
-    loose = len(graded) - sum(map(len, groups))
+    # Channels that resemble an array but fit nowhere, or that sit at the end of their scale, may
+    # be part of an array that has yet to see enough.
+    placed = np.isin(np.arange(len(graded)), np.concatenate(groups))
+    loose = np.count_nonzero(whole[np.ix_(~placed, placed)] < RELATED[0])
     resting = np.isin(np.median(senses, axis=0), (0.0, 1.0)) & ~characters.graded
     doubtful = loose > 0 or np.count_nonzero(resting) > MIN_ELEMENTS + 1
     needed = experience.dimensions.steps(DOUBT_SECONDS if doubtful else MIN_SECONDS)
     arrays, confidences = [], []
     for group in groups:
         array, agreement = _lay_out(graded[group], halves[:, group[:, None], group], experience)
+        dip, peak = np.quantile(spikes(senses[:, array.channels]).clip(0.0), 0.99, axis=(1, 2))
+        array = array.but(raggedness=(dip, peak))
         arrays.append(array)
         confidences.append(agreement * _exposure(senses[:, array.channels], SWINGS[array.shape]))
     confidence = min(*confidences, len(experience) / needed)
@@ -80,6 +86,17 @@ def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
         "robot must be free to turn all the way round with something in range"
     )
     return draft.but(arrays=arrays, confidence=confidence, missing=missing * (confidence < 1))
+
+
+def differs(new: SensoryModel, old: SensoryModel) -> bool:
+    """Whether they disagree on more than details: on members, or on the order of a sparse array."""
+
+    def structure(array: SensorArray) -> frozenset[object]:
+        if array.shape == "grid" or len(array.channels) > DENSE:
+            return frozenset(array.channels)
+        return frozenset(map(frozenset, itertools.pairwise([*array.channels, array.channels[0]])))
+
+    return set(map(structure, new.arrays)) != set(map(structure, old.arrays))
 
 
 def _too_few(characters: Characters) -> str:
@@ -156,9 +173,13 @@ def _gaps(ordered: Floats) -> Floats:
 
 
 def _in_order(bearings: Floats) -> float:
-    """The share of steps round a tour that do not go against its direction."""
+    """The share of steps round a tour that do not go against its direction.
+
+    Among hundreds of elements, one or two always will.
+    """
     steps = wrap(np.roll(bearings, -1) - bearings)
-    return float(np.mean(steps * np.sign(np.median(steps)) > -AGREEMENT))
+    onward = np.count_nonzero(steps * np.sign(np.median(steps)) > -AGREEMENT)
+    return min(1.0, float(onward + len(steps) // 150) / len(steps))
 
 
 def _exposure(values: Floats, needed: int) -> float:
