@@ -20,16 +20,19 @@ class Lap(NamedTuple):
 
 def laps_of(log: Log) -> list[Lap]:
     """Each time it came back to a spot on a path, one full turn later, with no wandering."""
-    positions = np.array([moment.position for moment in log.moments])
-    headings = np.array([moment.heading for moment in log.moments])
-    following = np.array([m.stage == "mapping" and m.behavior == "follow" for m in log.moments])
-    adrift = [m.stage != "mapping" or m.behavior == "wander" for m in log.moments]
+    # A trial asks at every view, and hours of learning may come before the first path.
+    first = next((index for index, m in enumerate(log.moments) if m.stage == "mapping"), 0)
+    moments = log.moments[first:]
+    positions = np.array([moment.position for moment in moments])
+    headings = np.array([moment.heading for moment in moments])
+    following = np.array([m.stage == "mapping" and m.behavior == "follow" for m in moments])
+    adrift = [m.stage != "mapping" or m.behavior == "wander" for m in moments]
     breaks = np.append(np.flatnonzero(adrift), len(positions))
     begins = np.diff(following, prepend=False) | (np.arange(len(positions)) % RETRY_STEPS == 0)
 
     laps: list[Lap] = []
     for start in np.flatnonzero(following & begins).tolist():
-        if laps and start < laps[-1].end:
+        if laps and first + start < laps[-1].end:
             continue
         ahead = slice(start, breaks[np.searchsorted(breaks, start)])
         turned = np.abs(np.abs(headings[ahead] - headings[start]) - TAU) < SAME_HEADING
@@ -39,7 +42,7 @@ def laps_of(log: Log) -> list[Lap]:
             length = float(np.abs(np.diff(positions[start : end + 1])).sum())
             # A pirouette also comes back to where it began.
             if length > 4 * SAME_PLACE:
-                laps.append(Lap(start, end, length))
+                laps.append(Lap(first + start, first + end, length))
     return laps
 
 
