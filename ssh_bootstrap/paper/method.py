@@ -8,6 +8,7 @@ from ssh_bootstrap.agent.method import Configurable, Method
 from ssh_bootstrap.core.models import DynamicModel, Knowledge, MotorModel, SensoryModel, StaticModel
 from ssh_bootstrap.core.numeric import Floats
 from ssh_bootstrap.features.generators import standard_generators
+from ssh_bootstrap.features.patches import mean
 from ssh_bootstrap.paper.constants import Constants
 from ssh_bootstrap.paper.dynamic import fit_dynamic
 from ssh_bootstrap.paper.explorers import explorer
@@ -18,6 +19,7 @@ from ssh_bootstrap.paper.primitives import fit_motor
 from ssh_bootstrap.paper.schedule import on_schedule
 from ssh_bootstrap.paper.static import fit_static
 
+GENERATORS = tuple(make for make in standard_generators(StrictMinima) if make is not mean)
 PATIENCE_SECONDS = 600.0  # beyond a stage's period, for a fit that fails to be tried again
 
 
@@ -34,7 +36,7 @@ def paper_method(constants: Constants) -> Method:
         motor=on_schedule(motor, MotorModel, partial(fit_motor, constants=constants)),
         static=on_schedule(static, StaticModel, partial(fit_static, constants=constants)),
         dynamic=on_schedule(dynamic, DynamicModel, partial(fit_dynamic, constants=constants)),
-        generators=standard_generators(StrictMinima),
+        generators=GENERATORS,
         explorer=partial(explorer, constants=constants),
         laws=partial(PaperLaws, constants=constants),
         matcher=partial(euclidean_mismatch, constants=constants),

@@ -145,13 +145,8 @@ def fit_static(
 
 
 def _variable(study: Study, test: FeatureTest) -> StateVariable | None:
-    """A path needs one primitive that only changes the context, and one that depends on it.
-
-    The behaviours take a context to be a bearing, so a grid has no paths.
-    """
+    """A path needs one primitive that only changes the context, and one that depends on it."""
     if test.verdict != "state variable" or not {"constant", "context"} <= set(test.effects):
-        return None
-    if not study.feature.array or study.feature.array.shape == "grid":
         return None
     advance, turn = test.effects.index("context"), test.effects.index("constant")
     slopes, correlations, _ = np.array(study.by_context(advance)).T

@@ -177,7 +177,7 @@ def _scatter(axes: Axes, x: Floats, y: Floats, title: str, correlator: Floats) -
 
 def budget_figure(runs: Mapping[str, Sequence[Row]]) -> Figure:
     """The share of each method's runs that were following by each robot time."""
-    figure, row = panels(2, 4.9, 3.4)
+    figure, row = panels(2, 5.2, 3.4)
     latest = 1.2 * max(run.get("robot_s") or 1.0 for rows in runs.values() for run in rows)
     for axes, must_lap in zip(row, (False, True), strict=True):
         for index, (method, rows) in enumerate(runs.items()):
@@ -191,5 +191,5 @@ def budget_figure(runs: Mapping[str, Sequence[Row]]) -> Figure:
         axes.set(xscale="log", xlim=(10, latest), ylim=(-3, 103), title=title)
         axes.xaxis.set_major_formatter("{x:,.0f}")
         axes.set(xlabel="robot-seconds from power-on", ylabel="% of runs")
-    row[0].legend(frameon=False, fontsize=8, loc="center", bbox_to_anchor=(0.6, 0.72))
+    row[1].legend(title="cluttered room", frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     return figure

@@ -2,24 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 
-from ssh_bootstrap.evaluation.experiments.claims import CLAIMS, TOLERANCE_DEGREES, Claim
+from ssh_bootstrap.evaluation.experiments.claims import CLAIMS, TOLERANCE_DEGREES, Claim, follows
 from ssh_bootstrap.evaluation.experiments.findings import (
     REPRODUCED,
     SOMETIMES,
     Tally,
     budget_runs,
+    runs_of,
     tally,
 )
 from ssh_bootstrap.evaluation.sweep.plan import Row
-from ssh_bootstrap.evaluation.sweep.results import median
+from ssh_bootstrap.evaluation.sweep.results import Estimate, median
 from ssh_bootstrap.report.sweep_page import interval_text
 
 FEW_SEEDS = 10
+ROOMS = {"example": "first", "cluttered": "cluttered"}
 BUDGET_METHOD = (
-    "The paper's tank in the room 'first', rewired for each seed. Time runs from power-on to the "
-    "first closed-loop path. Error is the RMS of the true clearance about its median. Both are "
-    "medians, with 95% intervals, over the runs that followed. A lap is made at half of top "
-    "speed or more, without contact. A schedule scales every wandering period."
+    "The paper's tank, rewired for each seed. Before its control level, paper wanders for the "
+    "published 25 minutes in the room 'first' and 100 in 'cluttered', and then for 30 more, which "
+    "is our choice; a schedule scales all of these. Time runs from power-on to the first "
+    "closed-loop path. Error is the RMS of the true clearance about its median. Both are medians, "
+    "with 95% intervals, over the runs that followed. A lap is made at half of top speed or more, "
+    "without contact."
 )
 CLAIMS_METHOD = (
     "Each cell counts the runs that agree with the paper, out of those that got far enough to "
@@ -31,35 +35,26 @@ CLAIMS_METHOD = (
 
 
 def headline(rows: Sequence[Row]) -> Iterator[str]:
-    runs = budget_runs(rows)
-    if len(runs["paper"]) < FEW_SEEDS:
+    if len({row["seed"] for row in rows}) < FEW_SEEDS:
         yield "With so few seeds, these figures and verdicts show only that the experiments run."
-    for name, what, unit in (
-        ("following_s", "time", "{:.0f} s"),
-        ("follow_error_cm", "error", "{:.1f} cm"),
-    ):
-        fast, paper = (median(run.get(name) for run in runs[m]) for m in ("fast", "paper"))
-        if fast and paper:
+    for experiment, room in ROOMS.items():
+        fast, paper = (_medians(runs_of(rows, experiment, paper)) for paper in (False, True))
+        ratios = [p.value / f.value for p, f in zip(paper, fast, strict=True) if p and f]
+        if ratios:
             yield (
-                f"Median {what}: {unit.format(fast.value)} for fast, and "
-                f"{unit.format(paper.value)} for paper on its full schedule, which is "
-                f"{paper.value / fast.value:.1f} times as much."
+                f"In the room '{room}', paper takes {ratios[0]:.0f} times as long as fast to "
+                f"follow a wall, with {ratios[1]:.1f} times the error."
             )
 
 
 def budget_table(rows: Sequence[Row]) -> list[list[str]]:
-    table = [["method", "followed", "lapped", "robot-s to follow", "error, cm"]]
-    for method, runs in budget_runs(rows).items():
-        times = [run.get("following_s") for run in runs]
-        table.append(
-            [
-                method,
-                f"{sum(time is not None for time in times)} of {len(runs)}",
-                f"{sum(bool(run.get('lapped')) for run in runs)} of {len(runs)}",
-                interval_text(median(times)),
-                interval_text(median(run.get("follow_error_cm") for run in runs)),
-            ]
-        )
+    example = {name: runs_of(rows, "example", name == "paper") for name in ("fast", "paper")}
+    table = [["room", "method", "followed", "lapped", "robot-s to follow", "error, cm"]]
+    for room, methods in zip(ROOMS.values(), (example, budget_runs(rows)), strict=True):
+        for method, runs in methods.items():
+            counts = sum(map(follows, runs)), sum(bool(run.get("lapped")) for run in runs)
+            shares = (f"{count} of {len(runs)}" for count in counts)
+            table.append([room, method, *shares, *map(interval_text, _medians(runs))])
     return table
 
 
@@ -101,6 +96,10 @@ def as_markdown(rows: Sequence[Row]) -> str:
         table(causes_table(rows)),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _medians(runs: Sequence[Row]) -> list[Estimate | None]:
+    return [median(run.get(name) for run in runs) for name in ("following_s", "follow_error_cm")]
 
 
 def _cell(claim: Claim, found: Tally) -> str:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ssh_bootstrap.evaluation.experiments.claims import Claim
 from ssh_bootstrap.evaluation.experiments.observations import is_paper
+from ssh_bootstrap.evaluation.experiments.protocols import SHORTENED
 from ssh_bootstrap.evaluation.sweep.plan import Row
 
 REPRODUCED = 0.8  # of the runs that got that far
@@ -44,11 +45,14 @@ def tally(claim: Claim, rows: Sequence[Row], paper: bool) -> Tally:
 
 
 def budget_runs(rows: Sequence[Row]) -> dict[str, list[Row]]:
-    """The running example's room, by method: `fast`, then `paper` from its longest schedule."""
-    runs: dict[str, list[Row]] = {"fast": [], "paper": []}
-    for row in rows:
-        if row["experiment"] in ("example", "budget"):
-            runs.setdefault(row["method"], []).append(row)
+    """The runs in the cluttered room, from the whole schedule down to the least of it."""
+    runs = {
+        "fast": runs_of(rows, "cluttered", paper=False),
+        "paper": runs_of(rows, "cluttered", paper=True),
+    }
+    for method, share in SHORTENED.items():
+        if shortened := [row for row in rows if row["method"] == method]:
+            runs[f"paper, schedule {share}"] = shortened
     return runs
 
 

@@ -12,7 +12,8 @@ from ssh_bootstrap.sim.simulator import Simulator
 from ssh_bootstrap.sim.world import load_world
 
 SECTION_6_1 = "paper,sensory_minutes=40,motor_minutes=60,vectors=100"
-SCHEDULES = (0.5, 0.25, 0.1)  # shares of the published wandering periods
+# Footnote 21 calls those periods fairly long, so shares of them are tried too.
+SHORTENED = {f"{SECTION_6_1},schedule={share}": share for share in (0.5, 0.25, 0.1)}
 EXHIBITED_SEEDS = 5  # later seeds keep their measurements, but not their arrays
 CENTRE = (3.0, 2.0)  # of the empty room, where figure 29 starts with no wall in range
 
@@ -29,7 +30,7 @@ PROTOCOLS = {
     "cluttered": Protocol("tank", "cluttered", (SECTION_6_1, "fast")),
     "example": Protocol("tank", "first", ("paper", "fast")),
     "circular": Protocol("tank", "circular", ("paper", "fast"), "static_model"),
-    "budget": Protocol("tank", "first", tuple(f"paper,schedule={share}" for share in SCHEDULES)),
+    "budget": Protocol("tank", "cluttered", tuple(SHORTENED)),
     "narrow": Protocol("tank", "narrow", ("paper", "fast"), "motor_model"),
     "eye": Protocol("eye", "picture", ("paper", "fast"), "motor_model"),
     "synchro": Protocol("synchro", "first", ("paper", "fast"), "motor_model"),
