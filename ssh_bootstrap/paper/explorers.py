@@ -55,7 +55,7 @@ class PerturbedFollow(OpenLoopFollow):
 
 
 class AtRandom(Policy):
-    """Any applicable behaviour; the last, wandering, mostly when there is no other."""
+    """Any applicable behaviour. Paths come first, as only they teach anything; wandering, last."""
 
     def __init__(self, behaviors: dict[str, Behavior], rng: np.random.Generator) -> None:
         super().__init__(behaviors)
@@ -65,7 +65,8 @@ class AtRandom(Policy):
         *purposeful, wander = self.applicable(now)
         if not purposeful or self._rng.random() < WHIM:
             return wander
-        return purposeful[self._rng.integers(len(purposeful))]
+        choices = [name for name in purposeful if name in OPEN_LOOP] or purposeful
+        return choices[self._rng.integers(len(choices))]
 
 
 def explorer(

@@ -13,7 +13,7 @@ from ssh_bootstrap.sim.world import load_world
 
 SECTION_6_1 = "paper,sensory_minutes=40,motor_minutes=60,vectors=100"
 # Footnote 21 calls those periods fairly long, so shares of them are tried too.
-SHORTENED = {f"{SECTION_6_1},schedule={share}": share for share in (0.5, 0.25, 0.1)}
+SHORTENED = {f"{SECTION_6_1},schedule={share}": share for share in (0.5, 0.2)}
 EXHIBITED_SEEDS = 5  # later seeds keep their measurements, but not their arrays
 CENTRE = (3.0, 2.0)  # of the empty room, where figure 29 starts with no wall in range
 
