@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Mapping
 
-from ssh_bootstrap.agent.board import MODELS, Board
+from ssh_bootstrap.agent.board import MODELS, Board, Progress
 from ssh_bootstrap.agent.stage import Setup, Stage, fit_interval
 from ssh_bootstrap.core.models import Knowledge, Model
 from ssh_bootstrap.core.samples import Episode, Experience, Sample
@@ -75,8 +75,12 @@ class SensoryModeler(Modeler):
         if not (method.supersedes and knowledge.sensory) or knowledge.static:
             return
         waited = (step - knowledge.sensory.revision) / dimensions.steps(SECOND_THOUGHTS_SECONDS)
-        stuck = board.progress and board.progress.stage == "stuck"
-        if waited >= 1 and step >= self._due and not stuck:
+        progress = board.progress or Progress()
+        # A layout that outlived a repair has proved itself.
+        open_question = (
+            progress.stage != "stuck" and max(progress.retracted) <= knowledge.sensory.revision
+        )
+        if waited >= 1 and step >= self._due and open_question:
             self._due = step + round(5 * GROWTH * len(self._samples))
             model = method.sensory(Experience.of(dimensions, self._samples), Knowledge())
             if model.settled and method.supersedes(model, knowledge.sensory):

@@ -58,7 +58,7 @@ def fit_dynamic(
     readings = variable.polarity * experience.senses[:, array.channels]
     furthest = variable.polarity * ruler.distance(variable.polarity * np.nanquantile(readings, 0.9))
     room = min(furthest, _midway(trace._replace(values=distances))) - end
-    noise = array.noise_near(variable.polarity) / ruler.gain(probed[-1])
+    noise = plant.noise / ruler.gain(probed[-1])
     wanted = max(plant.steps(MARGIN_SECONDS) * plant.speed, MARGIN_SIGMAS * noise)
     margin = max(min(wanted, MARGIN_SHARE * room), plant.speed)
 

@@ -25,9 +25,6 @@ class Forecast:
         # While the robot may still push against walls, the readings must have the last word.
         self._remembers = knowledge.dynamic is not None
         self.memory = round(plant.steps(MEMORY_SECONDS)) if self._remembers else 2
-        self._noise = GATE_SIGMAS * max(
-            array.noise_near(plant.variable.polarity) for array in knowledge.arrays
-        )
         self._gate = plant.steps(GATE_SECONDS) * plant.speed
 
     def __call__(
@@ -44,5 +41,5 @@ class Forecast:
         return value - variable.polarity * nearing, position * cmath.rect(1.0, turned)
 
     def hides(self, expected: float, value: float) -> bool:
-        gate = self._gate * self._plant.ruler.gain(expected) + self._noise
+        gate = self._gate * self._plant.ruler.gain(expected) + GATE_SIGMAS * self._plant.noise
         return self._remembers and self._plant.variable.polarity * (value - expected) > gate

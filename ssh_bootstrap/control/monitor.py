@@ -51,27 +51,40 @@ class Monitor:
         windows = recent.windows(self._pair)
         starts, latest = windows[:: self._pair // 2 or 1], slice(-2 * self._pair - 2, None)
         values = self._bridged(values)
+        expected, seen = self._approaches(values, advance, starts)
         return bool(
             self._spikes(values[latest], advance[latest], turned[latest]).any()
-            or self._contradicted(values, turned, windows, 0.6) is not None
+            or self._contradicted(values, turned, windows, 0.6).any()
+            or self._out_of_order(values, turned, windows).any()
             or self._turns_wrongly(values, advance, turned, starts)
-            or self._response(values, advance, starts, least=0.7) < 0.2
+            or (len(expected) >= 3 and np.median(seen / expected) < 0.2)
         )
 
     def diagnose(self, test: Experience) -> Fault | None:
-        """What a self-test, so far, shows to be broken."""
+        """What a self-test, so far, shows to be broken.
+
+        A passer-by, or a sensor that reads late, can mimic a fault while the robot moves one
+        way. So the evidence must be the same both ways.
+        """
         values, advance, turned = self._unpack(test)
         if not self._resample or np.abs(np.diff(turned)).sum() < LEAST_TEST_TURN:
             return None
-        complete = np.abs(np.diff(turned)).sum() > TAU
         starts, values = test.windows(self._pair), self._bridged(values)
         if self._turns_wrongly(values, advance, turned, self._spinning(turned, starts)):
             return Fault(1, "turning no longer turns the image as it did")
-        if self._response(values, advance, starts, least=0.8) < -0.3:
+        expected, seen = self._approaches(values, advance, starts)
+        opposite = np.abs(seen + expected) < 0.4 * np.abs(expected)
+        # The first step away may only have pushed against the wall.
+        ways = (expected < 0, 0.7), (expected > 0, 0.35)
+        if all(way.any() and opposite[way].mean() > least for way, least in ways):
             return Fault(1, "advancing now has the opposite effect")
-        often = 0.22 if complete else 0.5
-        if (element := self._contradicted(values, turned, starts, often)) is not None:
-            channel = self._array.channels[element]
+
+        onward = turned[starts + self._pair] > turned[starts]
+        sweeps = starts[onward], starts[~onward]
+        broken = np.all([self._contradicted(values, turned, way, 0.2) for way in sweeps], axis=0)
+        broken |= np.all([self._out_of_order(values, turned, way) for way in sweeps], axis=0)
+        if broken.any():
+            channel = self._array.channels[int(broken.argmax())]
             return Fault(0, f"sense {channel} no longer agrees with the rest of its array")
         return None
 
@@ -102,7 +115,7 @@ class Monitor:
         usual = np.array(self._array.raggedness)[:: plant.variable.polarity, None]
         dips, peaks = np.sort(spikes(values), axis=1)[:, len(values) // 5] - usual
         gaps = np.abs(wrap(np.roll(self._bearings, 1) - np.roll(self._bearings, -1))) / 2
-        tolerance = self._tolerance
+        tolerance = max(self._tolerance, 0.1 * float(np.ptp(values)))
         if max((dips - tolerance).max(), (peaks - tolerance).max()) <= 0:
             return np.zeros(len(gaps), dtype=bool)
         # A thin thing is no fault if its parallax happens to keep it on one element.
@@ -138,11 +151,8 @@ class Monitor:
         commanded = np.where(plausible, misfit, np.inf).min(axis=1)
         return bool(np.mean(commanded > 1.6 * misfit.min(axis=1) + 0.05 * self._tolerance) > 0.6)
 
-    def _response(self, values: Floats, advance: Floats, starts: Ints, least: float) -> float:
-        """How the nearest reading moved, as a share of what advancing should have done to it.
-
-        It is 1 unless the robot headed to or from that reading for `least` seconds.
-        """
+    def _approaches(self, values: Floats, advance: Floats, starts: Ints) -> tuple[Floats, Floats]:
+        """How the nearest reading should have moved, and did, when heading to or from it."""
         plant, polarity = self._plant, self._plant.variable.polarity
         nearest = [
             polarity * plant.ruler.distance(polarity * v) for v in values.min(axis=1).tolist()
@@ -150,23 +160,19 @@ class Monitor:
         closing = [plant.closing_at(bearing) for bearing in self._bearings[values.argmin(axis=1)]]
         pushes = advance * closing
         in_range = values.min(axis=1) < max(polarity * limit for limit in self._array.limits)
-        if not len(starts) or np.abs(pushes * in_range).sum() < plant.speed * plant.steps(least):
-            return 1.0
         expected, seen = (
             series[starts + self._pair] - series[starts]
-            for series in (-np.cumsum(pushes), np.array(nearest))
+            for series in (-np.cumsum(pushes * in_range), np.array(nearest))
         )
-        telling = np.abs(expected) > 0.5 * np.abs(expected).max()
-        return float(np.median(seen[telling] / expected[telling])) if telling.any() else 1.0
+        telling = np.abs(expected) > 0.5 * plant.speed * self._pair
+        return expected[telling], seen[telling]
 
-    def _contradicted(
-        self, values: Floats, turned: Floats, starts: Ints, often: float
-    ) -> int | None:
-        """An element that, in a spin, often reads unlike anything just seen in its direction."""
+    def _contradicted(self, values: Floats, turned: Floats, starts: Ints, often: float) -> Bools:
+        """The elements that, in a spin, often read unlike anything just seen in its direction."""
         assert self._resample
         starts = self._spinning(turned, starts)
         if len(starts) < self._pair:
-            return None
+            return np.zeros(values.shape[1], dtype=bool)
         ends = starts + self._pair
         image = self._resample(values[starts])
         width = 2 * round((TAU / len(self._bearings) + TAU / 36) * CELLS / TAU) + 1
@@ -175,22 +181,24 @@ class Monitor:
         sources = self._bearings - self._bearings[0] - (turned[ends] - turned[starts])[:, None]
         cells = np.arange(len(starts))[:, None], np.round(sources * CELLS / TAU).astype(int) % CELLS
         now = values[ends]
-        outside = (now < low[cells] - self._tolerance) | (now > high[cells] + self._tolerance)
+        tolerance = max(self._tolerance, 0.05 * float(np.ptp(values)))
+        outside = (now < low[cells] - tolerance) | (now > high[cells] + tolerance)
         wrong = outside.mean(axis=0)
-        if wrong.max() > often + 3 * np.median(wrong):
-            return int(wrong.argmax())
-        return self._out_of_order(values, turned, starts)
+        return np.asarray(wrong > often + 3 * np.median(wrong))
 
-    def _out_of_order(self, values: Floats, turned: Floats, starts: Ints) -> int | None:
-        """An element that the image reaches after the next one, when it should be before."""
-        if values.shape[1] > SPARSE:
-            return None
+    def _out_of_order(self, values: Floats, turned: Floats, starts: Ints) -> Bools:
+        """The elements that a spinning image reaches after the next one, instead of before."""
+        starts = self._spinning(turned, starts)
+        if values.shape[1] > SPARSE or len(starts) < self._pair:
+            return np.zeros(values.shape[1], dtype=bool)
         rows = np.unique(starts[:, None] + np.arange(self._pair))
         following = np.roll(values, -1, axis=1)
         slopes, changes = following - values, np.diff(values + following, axis=0)
         leads = (
             (slopes[rows] + slopes[rows + 1]) * changes[rows] * np.sign(np.diff(turned)[rows, None])
         )
-        backward = leads.sum(axis=0) / (np.abs(leads).sum(axis=0) + 2 * self._tolerance**2)
+        backward = leads.sum(axis=0) / (
+            np.abs(leads).sum(axis=0) + 2 * max(self._tolerance, 0.1 * np.ptp(values)) ** 2
+        )
         backward[-1] *= self._array.shape == "ring"
-        return int(backward.argmax()) if backward.max() > 0.6 else None
+        return np.asarray(backward > 0.6)

@@ -35,6 +35,7 @@ class Plant:
         self.spin = variable.spin * self.top_turn  # of a bearing, per step
 
         self.ruler = Ruler(self.dynamic.gain or variable.gain)
+        self.noise = max(array.noise_near(variable.polarity) for array in knowledge.arrays)
         self._target = self.ruler.distance(self.dynamic.target)
         self._radius = float(np.linalg.norm(variable.contexts, axis=1).mean())
 

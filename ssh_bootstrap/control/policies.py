@@ -51,18 +51,26 @@ class Tour(Policy):
                 "wander": Wander(plant, make_laws, rng),
             }
         )
+        self._chosen: Behavior | None = None
         self._fumbles = 0
         self._winding = 0.0  # the turning away from corners since it joined this contour
 
     def choose(self, now: Features, last: str | None) -> str:
-        # What has twice looked like a fault, and is none, is better left behind.
-        self._fumbles += MAX_FUMBLES // 2 + 1 if last == SELF_TEST else 1
-        if isinstance(path := self.behaviors.get(last or ""), Path):
+        name = self._next(now, last)
+        self._chosen = self.behaviors[name]
+        return name
+
+    def _next(self, now: Features, last: str | None) -> str:
+        self._fumbles += 1
+        least = 1.0  # margins of travel that count as progress
+        if last == SELF_TEST:
+            # What twice looks like a fault, and is none, is better left behind.
+            self._fumbles, least = self._fumbles + MAX_FUMBLES // 2, 4.0
+        if isinstance(path := self._chosen, Path):
             cornerward = math.copysign(1.0, self._plant.spin) * path.turned
             self._winding = min(0.0, self._winding + cornerward)
             if isinstance(path, ClosedLoopFollow):
-                # A lap round a speck is no path.
-                least = TAU if abs(path.turned) > TAU else 1.0
+                least = TAU if abs(path.turned) > TAU else least  # a lap round a speck is none
                 if path.travelled * self._plant.speed > least * self._plant.dynamic.margin:
                     self._fumbles = 0
         if self._fumbles > MAX_FUMBLES or self._winding < -1.05 * TAU:

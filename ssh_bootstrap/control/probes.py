@@ -38,7 +38,10 @@ class Probe(ModelledBehavior):
         held = same_track(now, self._held) or plant.nearest(now)
         assert self._best
         stall = self.SPEED * plant.steps(self.STALL_SECONDS)
-        if held and self._distance(self._best) - self._distance(held) > 0.25 * stall * plant.speed:
+        # A wall holds the value still. A passer-by who walks off does not.
+        noise = 2 * plant.noise / plant.ruler.gain(self._best.value)
+        gained = self._distance(self._best) - self._distance(held) if held else 0.0
+        if held and not -0.5 * stall * plant.speed - noise < gained < 0.25 * stall * plant.speed:
             self._best, self._pushed = held, 0.0
         self._held = held or self._held
         if self._pushed > stall + self.SPEED * len(plant.signals.model.response):
@@ -50,7 +53,7 @@ class Probe(ModelledBehavior):
 
 
 class SelfTest(ModelledBehavior):
-    """Turn more than half way round and back. On the way, step from the nearest thing and back."""
+    """Turn more than half way round and back. Each way, step from the nearest thing and back."""
 
     label = "turn"
     SWEEP = 0.55 * TAU
@@ -62,19 +65,20 @@ class SelfTest(ModelledBehavior):
     def init(self, now: Features) -> None:
         super().init(now)
         turns = max(1, round(self.SWEEP / abs(self.plant.spin)))
-        self._plan = [(0.0, -1.0)] * turns + [(0.0, 1.0)] * turns  # the next step is last
-        self._nudged = False
+        self._plan = [(0.0, -1.0)] * turns + [(0.0, 1.0)] * turns  # the next is last
+        self._nudged_in = 0.0  # the direction of turn during which it last stepped
 
     def drive(self, now: Features) -> Drive:
         plant = self.plant
-        nearest = plant.nearest(now)
+        nearest, sweep = plant.nearest(now), self._plan[-1][1]
+        due = sweep not in (0.0, self._nudged_in)
         # A line through the robot, so that either end of it will do.
-        if nearest and not self._nudged and abs(wrap(2 * plant.off(nearest, plant.ahead))) < 0.8:
+        if nearest and due and abs(wrap(2 * plant.off(nearest, plant.ahead))) < 0.8:
             away = -1 if plant.closing(nearest) > 0 else 1
             steps = max(1, round(plant.steps(self.NUDGE_SECONDS)))
             if self.room(now, away) + plant.dynamic.margin / 2 / plant.speed > steps:
                 self._plan += [(-away, 0.0)] * steps + [(away, 0.0)] * steps
-                self._nudged = True
+                self._nudged_in = sweep
         return self._plan.pop()
 
     def done(self, now: Features) -> bool:

@@ -40,22 +40,28 @@ def characterise(senses: Floats, read: Bools) -> Characters:
 
 
 def noise_levels(experience: Experience, channels: list[int]) -> tuple[float, float, float]:
-    """The deviation of the low, middle and high readings.
+    """The deviation of the low, middle and high readings of channels in their physical order.
 
-    It is taken from third differences, which smooth motion barely reaches.
+    A smooth signal barely reaches its third differences. They are taken in time and along the
+    array, and the smoother of the two counts.
     """
     values = experience.senses[:, channels]
     starts = experience.windows(3)
-    runs = np.stack([values[starts + offset] for offset in range(4)])
+    in_time = np.stack([values[starts + offset] for offset in range(4)])
+    along = np.stack([values[:, offset : len(channels) - 3 + offset] for offset in range(4)])
+    levels = [level for runs in (in_time, along) if (level := _jerks(runs, values)) is not None]
+    low, middle, high = MAD_TO_SIGMA / math.sqrt(20) * np.min(levels or [np.zeros(3)], axis=0)
+    return float(low), float(middle), float(high)
+
+
+def _jerks(runs: Floats, values: Floats) -> Floats | None:
+    """The median third difference in each third of the runs of four, by value."""
     # Saturated readings hide their noise.
-    free = ((runs > np.nanmin(values)) & (runs < np.nanmax(values))).all(axis=0)
-    if np.count_nonzero(free) < 3:
-        return 0.0, 0.0, 0.0
-    runs = runs[:, free]
+    runs = runs[:, ((runs > np.nanmin(values)) & (runs < np.nanmax(values))).all(axis=0)]
+    if runs.shape[1] < 30:
+        return None
     jerks = np.abs(np.diff(runs, 3, axis=0)[0])[np.argsort(runs.mean(axis=0))]
-    low, middle, high = (float(np.median(third)) for third in np.array_split(jerks, 3))
-    scale = MAD_TO_SIGMA / math.sqrt(20)
-    return scale * low, scale * middle, scale * high
+    return np.array([np.median(third) for third in np.array_split(jerks, 3)])
 
 
 def saturation_limits(values: Floats, noise: tuple[float, float]) -> tuple[float, float]:

@@ -70,9 +70,8 @@ def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
     # be part of an array that has yet to see enough.
     placed = np.isin(np.arange(len(graded)), np.concatenate(groups))
     loose = np.count_nonzero(whole[np.ix_(~placed, placed)] < RELATED[0])
-    resting = np.isin(np.median(senses, axis=0), (0.0, 1.0)) & ~characters.graded
-    doubtful = loose > 0 or np.count_nonzero(resting) > MIN_ELEMENTS + 1
-    needed = experience.dimensions.steps(DOUBT_SECONDS if doubtful else MIN_SECONDS)
+    resting = np.isin(np.median(senses, axis=0), (0.0, 1.0))
+    resting &= characters.dead | characters.unsteady
     arrays, confidences = [], []
     for group in groups:
         array, agreement = _lay_out(graded[group], halves[:, group[:, None], group], experience)
@@ -80,6 +79,10 @@ def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
         array = array.but(raggedness=(dip, peak))
         arrays.append(array)
         confidences.append(agreement * _exposure(senses[:, array.channels], SWINGS[array.shape]))
+    plain = [array.shape for array in arrays] == ["ring"]
+    doubtful = loose > 0 or np.count_nonzero(resting) > (MIN_ELEMENTS if plain else 0)
+    seconds = DOUBT_SECONDS if doubtful else MIN_SECONDS if plain else 2 * MIN_SECONDS
+    needed = experience.dimensions.steps(seconds)
     confidence = min(*confidences, len(experience) / needed)
     missing = (
         "the order of the sensors does not hold steady; they must turn with the body, and the "

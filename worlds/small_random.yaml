@@ -1,0 +1,2 @@
+# A new floor plan of two rooms for each seed.
+plan: {rooms: 2}
