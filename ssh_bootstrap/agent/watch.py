@@ -11,7 +11,7 @@ from ssh_bootstrap.core.samples import Experience, Sample
 
 LONGEST_TEST_SECONDS = 30.0
 # After a test that finds nothing, suspicion rests; for longer each time that it soon returns.
-REST_SECONDS = (3.0, 48.0)
+REST_SECONDS = (3.0, 24.0)
 SOON_SECONDS = 20.0
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ssh_bootstrap.control.laws import Drive, Laws, advance_by, turn_by
 from ssh_bootstrap.control.plant import Plant
-from ssh_bootstrap.core.numeric import TAU, Floats, clip
+from ssh_bootstrap.core.numeric import TAU, Floats, clip, wrap
 from ssh_bootstrap.core.samples import Features, Track
 
 MakeLaws = Callable[[Plant], Laws]
@@ -99,12 +99,15 @@ class Wander(ModelledBehavior):
         super().__init__(plant, make_laws)
         self._rng = rng
         self._to_turn = 0.0
+        self.turn_back = False  # next time, from whatever unseen thing is in the way
 
     def init(self, now: Features) -> None:
         super().init(now)
         nearest = self.plant.nearest(now)
         self._to_turn = self._rng.uniform(-TAU / 2, TAU / 2)
-        if nearest:
+        if self.turn_back:
+            self._to_turn, self.turn_back = wrap(TAU / 2 + self._to_turn / 3), False
+        elif nearest:
             self._to_turn = self.plant.off(nearest, self.plant.ahead + TAU / 2 + self._to_turn / 3)
 
     def drive(self, now: Features) -> Drive:

@@ -40,6 +40,7 @@ class Tour(Policy):
 
     def __init__(self, plant: Plant, make_laws: MakeLaws, rng: np.random.Generator) -> None:
         self._plant = plant
+        self._wander = Wander(plant, make_laws, rng)
         super().__init__(
             {
                 "follow+": ClosedLoopFollow(plant, make_laws, 1),
@@ -48,7 +49,7 @@ class Tour(Policy):
                 "turn-": Turn(plant, make_laws, -1),
                 "home": Home(plant, make_laws),
                 SELF_TEST: SelfTest(plant, make_laws),
-                "wander": Wander(plant, make_laws, rng),
+                "wander": self._wander,
             }
         )
         self._chosen: Behavior | None = None
@@ -75,6 +76,7 @@ class Tour(Policy):
                     self._fumbles = 0
         if self._fumbles > MAX_FUMBLES or self._winding < -1.05 * TAU:
             self._fumbles, self._winding = 0, 0.0
+            self._wander.turn_back = last == SELF_TEST
             return "wander"
         applicable = self.applicable(now)
         on_path = last in ("follow+", "turn+", "home", SELF_TEST)

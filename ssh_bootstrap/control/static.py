@@ -45,7 +45,10 @@ def fit_static(
     candidates = [
         _model(tree.features[name], traces[name], finding, changes[name], length, roles)
         for name, finding in findings.items()
-        if finding.test.effects and finding.test.effects[roles[0]] == "context"
+        # Only in the array that showed the motion is it known which way things go.
+        if tree.features[name].array is knowledge.motor.image
+        and finding.test.effects
+        and finding.test.effects[roles[0]] == "context"
     ]
     candidates = [found for found in candidates if _is_near(found[1], knowledge.motor)]
     if not candidates:

@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 
 from ssh_bootstrap.core.models import Knowledge, SensorArray, SensoryModel
-from ssh_bootstrap.core.numeric import TAU, Floats, Ints, bridge_gaps, on_circle, spikes, wrap
+from ssh_bootstrap.core.numeric import Floats, Ints, bridge_gaps, on_circle, spikes
 from ssh_bootstrap.core.samples import Experience
+from ssh_bootstrap.sensorimotor.chain import lay_out_chain
 from ssh_bootstrap.sensorimotor.channels import (
     Characters,
     characterise,
@@ -21,23 +22,24 @@ from ssh_bootstrap.sensorimotor.dissimilarity import (
     mean_root_difference,
 )
 from ssh_bootstrap.sensorimotor.grid import is_grid, lay_out_grid
-from ssh_bootstrap.sensorimotor.tour import shorten, shortest_tour
+from ssh_bootstrap.sensorimotor.tour import shortest_tour
 
 MIN_ELEMENTS = 5
 LASTING_STEPS = 5  # a channel that gives no reading for so long has nothing in range
-DENSE = 64
-SPARSE = 14
-DELAY_SECONDS = 0.4
 MAX_FRAMES = 900
-MIN_SECONDS = 18.0  # less can look consistent by luck, having all been seen from one spot
-DOUBT_SECONDS = 150.0
+BLOCK_SECONDS = 4.0  # alternate blocks make two halves of the data, which must agree
+SPARSE = 14  # up to so many channels are also compared with a delay
+DELAY_SECONDS = 0.4
+DENSE = 64  # beyond so many, the exact order of neighbours is a detail
+
 # Neighbours are below this share of their dissimilarity by chance; the latter in a sparse array.
 RELATED = (0.92, 0.99)
 ALIKE = 1.2  # and, by chance, differ from each other hardly more than from themselves
-BLOCK_SECONDS = 4.0  # alternate blocks make two halves of the data, which must agree
-AGREEMENT = np.radians(4.0)
-# An arc could be a ring whose far side has yet to see anything.
+
+# An arc could be a ring whose far side has yet to see anything, so it takes more evidence.
 SWINGS = {"ring": 3, "arc": 6, "grid": 2}
+MIN_SECONDS = 18.0  # less can look consistent by luck, having all been seen from one spot
+DOUBT_SECONDS = 150.0
 
 
 def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
@@ -71,7 +73,8 @@ def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
     placed = np.isin(np.arange(len(graded)), np.concatenate(groups))
     loose = np.count_nonzero(whole[np.ix_(~placed, placed)] < RELATED[0])
     resting = np.isin(np.median(senses, axis=0), (0.0, 1.0))
-    resting &= characters.dead | characters.unsteady
+    resting &= characters.dead | characters.unsteady | characters.graded
+    resting[graded[placed]] = False
     arrays, confidences = [], []
     for group in groups:
         array, agreement = _lay_out(graded[group], halves[:, group[:, None], group], experience)
@@ -143,14 +146,8 @@ def _lay_out(channels: Ints, halves: Floats, experience: Experience) -> tuple[Se
         tour = np.arange(len(channels))
         positions, agreement = lay_out_grid(halves)
     else:
-        gaps = _gaps(distances[np.ix_(tour, tour)])
-        widest = int(gaps.argmax())
-        shape = "arc" if gaps[widest] > max(TAU / 12, 2.9 * np.median(gaps)) else "ring"
-        start = widest + 1 if shape == "arc" else int(tour.argmin())
-        tour, gaps = np.roll(tour, -start), np.roll(gaps, -start)
-        bearings = np.cumsum(gaps) - gaps
-        positions, bearing_of = on_circle(bearings), bearings[np.argsort(tour)]
-        agreement = min(_in_order(bearing_of[shorten(tour, half)]) for half in halves)
+        tour, bearings, closed, agreement = lay_out_chain(halves, tour)
+        positions, shape = on_circle(bearings), "ring" if closed else "arc"
 
     members = channels[tour].tolist()
     low, noise, high = noise_levels(experience, members)
@@ -163,26 +160,6 @@ def _lay_out(channels: Ints, halves: Floats, experience: Experience) -> tuple[Se
         limits=saturation_limits(experience.senses[:, members], (low, high)),
     )
     return array, agreement
-
-
-def _gaps(ordered: Floats) -> Floats:
-    """The angle from each element to the next, by reading dissimilarity as a number of hops."""
-    count = len(ordered)
-    index = np.arange(count)
-    hops = np.arange(count // 3 + 2)
-    typical = np.maximum.accumulate([np.median(ordered[index, (index + k) % count]) for k in hops])
-    gaps = np.interp(ordered[index, (index + 1) % count], typical, hops).clip(0.5)
-    return np.asarray(gaps * TAU / gaps.sum())
-
-
-def _in_order(bearings: Floats) -> float:
-    """The share of steps round a tour that do not go against its direction.
-
-    Among hundreds of elements, one or two always will.
-    """
-    steps = wrap(np.roll(bearings, -1) - bearings)
-    onward = np.count_nonzero(steps * np.sign(np.median(steps)) > -AGREEMENT)
-    return min(1.0, float(onward + len(steps) // 150) / len(steps))
 
 
 def _exposure(values: Floats, needed: int) -> float:
