@@ -48,13 +48,20 @@ class Visualizer(Node):
             for layer in LAYERS
         }
         topics = board_topics(self._robot.dimensions())
-        for name in (*MODELS, "progress", "activity", "episode", "features"):
+        for name in (*MODELS, "progress", "activity", "episode"):
             self.subscribe(topics[name], partial(self._on_board, name))
         self.subscribe(odom_topic(self._robot), self._on_pose)
+        self._watched = False
+        self.every(FRAME_SECONDS, self._draw)
+
+    def _on_first_watcher(self) -> None:
+        """These come every step and leave no trace, so a headless run is spared their cost."""
+        self._watched = True
+        features = board_topics(self._robot.dimensions())["features"]
+        self.subscribe(features, partial(self._on_board, "features"))
         for index, topic in enumerate(sensor_topics(self._robot)):
             if self._robot.sensors[index].ranges:
                 self.subscribe(topic, partial(self._scans.__setitem__, index))
-        self.every(FRAME_SECONDS, self._draw)
 
     def _on_board(self, name: str, value: object) -> None:
         setattr(self._board, name, value)
@@ -75,6 +82,8 @@ class Visualizer(Node):
     def _draw(self) -> None:
         for layer, publisher in self._publishers_by_layer.items():
             if layer in self._stale and publisher.get_subscription_count():
+                if not self._watched:
+                    self._on_first_watcher()
                 self._stale.remove(layer)
                 publisher.publish(picture(layer, self._markers(layer)))
 

@@ -101,6 +101,7 @@ def run(new_graph):
         wait_for_tour(graph, SCENE)
         checkpoint = SavedModel.load(next(graph.folder.glob("runs/*/model.json")))
         graph.watch(*(plain_topic(f"markers/{layer}", MarkerArray, LATEST) for layer in LAYERS))
+        graph.wait(lambda: len(graph.latest("markers/tracks").markers) > 1)  # the last to fill
         pictures = {layer: graph.latest(f"markers/{layer}") for layer in LAYERS}
         topics = topics_of(graph)
         exits = graph.stop()
