@@ -33,6 +33,7 @@ CLASSES: dict[str, type[Node]] = {
     "visualizer": Visualizer,
 }
 
+STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
 CHECK_SECONDS = 0.1
 
 
@@ -52,16 +53,7 @@ def spin(
     plan: Mapping[str, Mapping[str, Any]], namespace: str = "", argv: Sequence[str] = ()
 ) -> None:
     """Run these nodes with these parameters until Ctrl-C or SIGTERM."""
-    stop = threading.Event()
-
-    def on_signal(number: int, _: object) -> None:
-        # Ctrl-C can come twice, from the terminal and from launch.
-        signal.signal(number, signal.SIG_IGN)
-        stop.set()
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, on_signal)
-
+    stop = _catch_signals()
     with ExitStack() as way_out:
         _init(argv)
         way_out.callback(rclpy.shutdown)
@@ -90,6 +82,20 @@ def spin(
         for node in nodes:
             if node.failure:
                 raise node.failure
+
+
+def _catch_signals() -> threading.Event:
+    stop = threading.Event()
+
+    def on_signal(*_: object) -> None:
+        stop.set()
+        # More may follow, from the terminal and from launch, and would kill an exiting Python.
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+
+    for number in STOP_SIGNALS:
+        signal.signal(number, on_signal)
+    return stop
 
 
 def _init(argv: Sequence[str]) -> None:
