@@ -55,12 +55,16 @@ def views(board: Board) -> Iterator[str]:
         )
 
 
+def repairs(board: Board) -> Iterator[str]:
+    for repair in board.progress.repairs if board.progress else []:
+        yield f"At {repair.seconds:.0f} s it went back to the {repair.stage} stage: {repair.cause}."
+
+
 def verdict(board: Board, scores: Scores) -> Iterator[str]:
     """What only the simulator knows."""
     if board.progress and board.progress.reason:
         yield f"Stuck in the {board.progress.reason}."
-    for repair in board.progress.repairs if board.progress else []:
-        yield f"At {repair.seconds:.0f} s it went back to the {repair.stage} stage: {repair.cause}."
+    yield from repairs(board)
     if scores["brightness_error"] is not None:
         yield (
             f"It was following a contour of the picture after {scores['following_s']:.0f} "
