@@ -31,7 +31,7 @@ class SupervisorNode(StageNode):
         self._publish_choices = self.advertise(CHOICES)
         self._reported: tuple[object, ...] = ()
         self._choices = ""
-        self._announced: str | None = None
+        self._announced: tuple[object, ...] = ()
         self._told: set[str] = set()
         self._saved = self._milestone()
         # `ros2 topic echo` asks for a latched message only if it has already found the publisher.
@@ -53,7 +53,8 @@ class SupervisorNode(StageNode):
             return
         self._reported = news
         self._report()
-        if board.progress.stage != self._announced:
+        if (turn := (board.progress.stage, board.progress.repairs)) != self._announced:
+            self._announced = turn
             self._announce(board.progress)
         if (milestone := self._milestone()) != self._saved:
             self._saved = milestone
@@ -77,9 +78,8 @@ class SupervisorNode(StageNode):
             self._publish_choices(self._choices)
 
     def _announce(self, progress: Progress) -> None:
-        self._announced = progress.stage
         logger = self.get_logger()
-        for part in (words.senses, words.motors, words.control):
+        for part in (words.repairs, words.senses, words.motors, words.control):
             for sentence in part(self.board):
                 if sentence not in self._told:
                     self._told.add(sentence)

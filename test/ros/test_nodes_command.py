@@ -12,6 +12,7 @@ pytest.importorskip("rclpy", reason="needs ROS 2, or requirements-ros.txt")
 from rosgraph_msgs.msg import Clock
 
 from ssh_bootstrap.agent.keeper import SavedModel
+from ssh_bootstrap.core.files import shipped
 from ssh_bootstrap.ros.base_topics import odom_topic
 from ssh_bootstrap.ros.learner_topics import ACTION, ANSWER, CHOICES, STATUS, board_topics
 from ssh_bootstrap.ros.topic import VOLATILE, plain_topic
@@ -71,6 +72,16 @@ def test_actions_are_seen_and_picked_over_topics(graph, model):
 
     assert ask("resume") == "accepted: resume"
     graph.wait(lambda: len(graph.heard["episode"]) > episodes + 2)
+
+
+def test_a_fault_is_logged_and_repaired(graph, model):
+    robot = graph.folder / "robot.yaml"
+    mishap = "faults: {mishap: {at: 20, kind: motor reverses}}"
+    robot.write_text(shipped("config/robots")["tank"].read_text() + mishap)
+    graph.watch(TOPICS["progress"])
+    graph.command("nodes", "--world", "empty", "--robot", robot, "--model", model, "--speed", 0)
+    graph.wait(lambda: (now := graph.latest("progress")).repairs and now.stage == "mapping")
+    assert graph.latest("progress").repairs[0].cause in graph.log("command")
 
 
 def test_stopping_before_anything_is_learned_overwrites_nothing(graph):
