@@ -98,7 +98,7 @@ class SavedModel(Schema):
             raise InputError(f"{path}: not an ssh_bootstrap model")
         if data.get("version") != VERSION:
             raise InputError(
-                f"{path}: has format version {data.get('version')}, and this release reads "
+                f"{path}: has format version {data.get('version')!r}, and this release reads "
                 f"version {VERSION}; upgrade ssh_bootstrap"
             )
         saved = parse(cls, data, path)
