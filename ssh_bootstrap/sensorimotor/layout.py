@@ -134,7 +134,8 @@ def _dissimilarity_of_halves(values: Floats, experience: Experience) -> Floats:
     delayed = delayed_difference(
         values, max(1, steps(DELAY_SECONDS) // stride), max(1, steps(1.5) // stride)
     )
-    return np.asarray((halves + [delayed[side::2].mean(axis=0) for side in (0, 1)]) / 2)
+    parts = [delayed[side::2] if len(delayed) > 1 else delayed for side in (0, 1)]
+    return np.asarray((halves + [part.mean(axis=0) for part in parts]) / 2)
 
 
 def _lay_out(channels: Ints, halves: Floats, experience: Experience) -> tuple[SensorArray, float]:
