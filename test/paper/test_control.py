@@ -39,6 +39,7 @@ def laws_for(constants, order=2):
     )
     correction = models.Correction(order=order, gain=GAIN, correlation=1)
     knowledge = models.Knowledge(
+        sensory=models.SensoryModel(arrays=[RING]),
         motor=models.MotorModel(image=RING, primitives=[turn, advance]),
         static=models.StaticModel(variable=variable),
         dynamic=target_model(constants).but(corrections=[correction] * 2),

@@ -20,7 +20,7 @@ shares_the_run = pytest.mark.xdist_group("paper")
 def example():
     """The method fails for many seeds, so this is the first run that gets all the way."""
     jobs = [job for job in experiments(5, ["example"]) if job.labels[3] == "paper"]
-    return next(row for row in map(run_job, jobs) if row["outcome"] == "mapping")
+    return next(row for row in map(run_job, jobs) if row.get("lapped"))
 
 
 @shares_the_run

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -78,3 +79,8 @@ def test_a_blind_robot_is_stuck_with_a_reason_once_its_overtime_is_up(reading):
         command = agent.step([reading] * 6)
     assert "needs an array" in agent.status()["reason"]
     assert not command.any()
+
+
+def test_the_docs_name_every_constant():
+    page = (Path(__file__).parents[2] / "docs/paper.md").read_text()
+    assert [name for name, _ in Constants() if f"`{name}`" not in page] == []

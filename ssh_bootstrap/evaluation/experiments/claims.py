@@ -22,20 +22,28 @@ COMPASS = (
 )
 SHORT_WALK = "Five minutes of random commands sample the room unevenly, which distorts d1 and d2."
 FLAT_MATCH = (
-    "Turning moves the image several times more than advancing does, so every vector that turns "
-    "at all matches the first eigenvector, and noise picks the best."
+    "Turning moves the image several times more than advancing does, so about half of the "
+    "vectors match the first eigenvector almost equally, and noise picks the best."
 )
 WEAK_ADVANCE = (
     "The field of advancing is barely stronger than the noise in the field of turning, so it "
     "may match no eigenvector, or two."
 )
-EYE_NOISE = (
-    "Each of 100 vectors runs for about 12 s, on parts of the picture that differ in contrast, "
-    "and the eigenvectors of similar size mix."
+EYE_MIXING = (
+    "At our speeds the eye's three motions move the image about equally, so the eigenvalues are "
+    "close, and each eigenvector is a mixture of them."
 )
 STATIC = (
-    "An impure rotation or a broken ring makes lmin unpredictable, as does a context that is "
-    "never visited; lmax sometimes passes the same tests."
+    "A missing or impure primitive, or a broken ring, makes lmin unpredictable; and lmax "
+    "sometimes passes the same tests."
+)
+CONTROL = (
+    "A missing or impure primitive, or a broken ring, makes lmin unpredictable, or ends open-loop "
+    "paths too soon for the dynamic model."
+)
+GENTLE_CURVE = (
+    "At our speed, a second of advance along this wall turns it by about 10°, less than from one "
+    "sonar to the next, so the effect stays predictable."
 )
 CONVEX = "A wall is lost at a convex corner, whose curve is too tight for the published gains."
 
@@ -124,9 +132,9 @@ CLAIMS = (
     Claim("3.4", "One advances", "(0.74, 0.68)", "example",
           degrees_from((0.74, 0.68), "translate"), near, WEAK_ADVANCE, "° away"),
     Claim("3.4", "The eye has three degrees of freedom", "3", "eye",
-          primitive_count, equals(3), EYE_NOISE),
+          primitive_count, equals(3), EYE_MIXING),
     Claim("3.4", "Each of its primitives is a pure motion", "10° at worst", "eye",
-          worst_impurity, near, EYE_NOISE, "° at worst"),
+          worst_impurity, near, EYE_MIXING, "° at worst"),
     Claim("3.6", "A synchro drive gets the same interface", "yes", "synchro",
           column("primitives_right", 1), cause=WEAK_ADVANCE),
     Claim("4.1.3", "The generators make the features of figure 9", "yes", "example",
@@ -139,14 +147,15 @@ CLAIMS = (
     Claim("4.2.3", "Advancing is predictable in every context, by the unmended test", "yes",
           "example", column("every_context_predictable"),
           cause="Near parallel to a wall, the effect is too large for the constant test and too "
-          "small for the correlation test."),
+          "small for the correlation test. Beside the dead sonar, turning moves lmin too."),
     Claim("4.2.3", "The constant contexts are 6 and 18", "6, 18", "example",
           column("constant_contexts"), equals([6, 18]),
           "An impure advance moves the zero of the slope toward the next sonar."),
     Claim("5.3.2", "Turning acts on the second derivative, on both sides", "2, 2", "example",
-          column("orders"), equals([2, 2]), "Few open-loop paths outlast the filter."),
+          column("orders"), equals([2, 2]),
+          "With few open-loop paths, the first derivative can correlate better by chance."),
     Claim("5.3.3", "It learns to follow walls in closed loop", "yes", "example",
-          follows, cause=STATIC),
+          follows, cause=CONTROL),
     Claim("6.1", "In a cluttered room, the image is the ring", "yes", "cluttered",
           column("layout_right"), cause=SHORT_WALK),
     Claim("6.1", "One primitive turns", "(-0.706, 0.707)", "cluttered",
@@ -156,9 +165,9 @@ CLAIMS = (
     Claim("6.1", "lmin is the only local state variable", "lmin", "cluttered",
           state_variables, equals(["lmin"]), STATIC),
     Claim("6.1", "It learns to follow walls", "yes", "cluttered",
-          follows, cause=STATIC),
+          follows, cause=CONTROL),
     Claim("6.2", "Moved to the T, it learns the control level again", "yes", "t",
-          follows, cause=STATIC),
+          follows, cause=CONTROL),
     Claim("6.3", "Moved to the empty room, its behaviours take it round", "yes", "empty",
           column("lapped"), cause=CONVEX),
     Claim("6.4", "In a narrow room, the sonars still form one group", "yes", "narrow",
@@ -175,11 +184,11 @@ CLAIMS = (
           primitive_count, equals(2), WEAK_ADVANCE),
     Claim("6.5", "Failure: it finds no local state variable", "none", "circular",
           state_variables, equals([]),
-          "The mend that excuses contexts beside a zero of the slope also excuses a curved wall."),
+          GENTLE_CURVE),
     Claim("6.5", "Failure: the same, by the unmended test", "yes", "circular",
           lambda row: None if (all_are := row.get("every_context_predictable")) is None
           else not all_are,
-          cause="A second of advance bends too little from this wall to fail the test always."),
+          cause=GENTLE_CURVE),
     Claim("7", "A tour of the empty room returns to a view that it knows", "yes", "empty",
           column("returned_to_view"),
           cause="It stops at a corner a little differently each time, so the view may be new."),
