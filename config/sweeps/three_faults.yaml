@@ -14,4 +14,4 @@ faults:
   people: {people: 2}
 faults_at_once: 3
 seeds: 10
-first_seed: 40000
+first_seed: 41000

@@ -49,6 +49,7 @@ class Progress(Schema):
     retracted: list[int] = Field(default_factory=NOTHING_RETRACTED.copy)
     repairs: list[Repair] = Field(default_factory=list)
     doubted: int | None = None  # the step at which a self-test was last called for
+    blocked: bool = False  # and whether that was because the robot made no headway
 
 
 class Activity(Schema):

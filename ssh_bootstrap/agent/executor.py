@@ -64,6 +64,8 @@ class BehaviorExecutor(Stage):
             if doubted != self._doubted and knowledge.dynamic:
                 self._doubted = doubted
                 self._start(SELF_TEST, now)
+                if board.progress and board.progress.blocked:
+                    self._policy.blocked()
             if self._run and self._run.behavior.done(now):
                 board.episode = self._finish(self._run, now)
             if not self._run and not (self._manual and knowledge.dynamic):

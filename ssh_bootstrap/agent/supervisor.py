@@ -47,7 +47,9 @@ class Supervisor(Stage):
         if fault:
             self.retract(board, step, *fault)
         elif doubt:
-            board.progress = (board.progress or before).but(doubted=step)
+            board.progress = (board.progress or before).but(
+                doubted=step, blocked=doubt == "blocked"
+            )
 
     def retract(self, board: Board, step: int, depth: int, cause: str) -> None:
         """Void the model at this depth and all above it, with the experience that led to them."""

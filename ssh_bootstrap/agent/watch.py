@@ -4,7 +4,7 @@ from collections import deque
 
 from ssh_bootstrap.agent.board import Activity
 from ssh_bootstrap.agent.stage import Setup, fit_interval
-from ssh_bootstrap.control.monitor import SUSPICION_SECONDS, Fault, Monitor
+from ssh_bootstrap.control.monitor import SUSPICION_SECONDS, Doubt, Fault, Monitor
 from ssh_bootstrap.control.probes import SELF_TEST
 from ssh_bootstrap.core.models import Knowledge
 from ssh_bootstrap.core.samples import Experience, Sample
@@ -27,11 +27,11 @@ class Watch:
 
     def __call__(
         self, sample: Sample, knowledge: Knowledge, doing: Activity | None
-    ) -> tuple[bool, Fault | None]:
-        """Whether to call for a self-test, and any fault that one has shown."""
+    ) -> tuple[Doubt | None, Fault | None]:
+        """Any reason to call for a self-test, and any fault that one has shown."""
         self._samples.append(sample)
         if sample.step % self._interval or not (self._make_monitor and knowledge.dynamic and doing):
-            return False, None
+            return None, None
         steps = self._dimensions.steps
         if not self._monitor or knowledge.revision != self._revision:
             self._monitor = self._make_monitor(knowledge, self._dimensions.period)
@@ -42,15 +42,16 @@ class Watch:
             fault = self._monitor.diagnose(self._since(self._testing_since))
             if doing.action != SELF_TEST:
                 self._testing_since, self._rested = None, sample.step + steps(self._rest)
-            return False, fault
+            return None, fault
         if sample.step < self._rested or doing.behavior == "idle":
-            return False, None
-        if not self._monitor.suspects(self._since(sample.step - steps(SUSPICION_SECONDS))):
-            return False, None
+            return None, None
+        doubt = self._monitor.suspects(self._since(sample.step - steps(SUSPICION_SECONDS)))
+        if not doubt:
+            return None, None
         again = sample.step - self._rested < steps(SOON_SECONDS)
         self._rest = min(max(2 * self._rest * again, REST_SECONDS[0]), REST_SECONDS[1])
         self._testing_since = sample.step
-        return True, None
+        return doubt, None
 
     def _since(self, step: int) -> Experience:
         return Experience.of(self._dimensions, [s for s in self._samples if s.step >= step])

@@ -10,7 +10,7 @@ from ssh_bootstrap.core.models import FeatureTest, Verdict
 from ssh_bootstrap.core.numeric import Floats, robust_fit, weighted_fit
 
 MIN_WINDOWS = 30
-PREDICTABLE = 0.5  # the share of change that a model must explain
+PREDICTABLE = 0.4  # the share of change that a model must explain
 NEGLIGIBLE = 0.35  # an effect below this share of the largest is none
 
 

@@ -18,13 +18,14 @@ class Forecast:
     One that has slipped out of sight is remembered as a point, which drops behind.
     """
 
-    trust = 0.5
-
     def __init__(self, knowledge: Knowledge, period: float) -> None:
         self._plant = plant = Plant(knowledge, period)
         # While the robot may still push against walls, the readings must have the last word.
         self._remembers = knowledge.dynamic is not None
         self.memory = round(plant.steps(MEMORY_SECONDS)) if self._remembers else 2
+        # The noisier a reading is beside a step's travel, the more the model is believed.
+        step = plant.speed * plant.ruler.gain(plant.dynamic.target)
+        self.trust = 0.5 + 0.2 * min(1.0, plant.noise / step) * self._remembers
         self._gate = plant.steps(GATE_SECONDS) * plant.speed
 
     def __call__(

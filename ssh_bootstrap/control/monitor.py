@@ -3,7 +3,7 @@
 Many innocent things look wrong for a moment, so a suspicion only calls for a `SelfTest`.
 """
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.features.basins import Resampler
 
 SUSPICION_SECONDS = 2.0
+
+Doubt = Literal["blocked", "odd"]
 
 
 class Fault(NamedTuple):
@@ -31,20 +33,21 @@ class Monitor:
         if self._array.shape != "grid":
             self._resample = Resampler(self._array, self._plant.variable.polarity, CELLS)
 
-    def suspects(self, recent: Experience) -> bool:
-        """Whether the last `SUSPICION_SECONDS` call for a self-test."""
+    def suspects(self, recent: Experience) -> Doubt | None:
+        """What in the last `SUSPICION_SECONDS` calls for a self-test, if anything."""
         if not self._resample:
-            return self._is_frozen(recent)
+            return "blocked" if self._is_frozen(recent) else None
         symptoms = Symptoms(self._plant, self._array, self._resample, recent)
         spinning = np.concatenate(symptoms.spinning())
         if len(spinning) >= symptoms.pair and (
             symptoms.contradicted(spinning, 0.5).any() or symptoms.out_of_order(spinning).any()
         ):
-            return True
+            return "odd"
         some = symptoms.starts[:: symptoms.pair // 2 or 1]
         expected, seen = symptoms.approaches(some)
-        unresponsive = len(expected) >= 3 and np.median(seen / expected) < 0.2
-        return bool(unresponsive or symptoms.standing_out().any() or symptoms.turns_wrongly(some))
+        if len(expected) >= 3 and np.median(seen / expected) < 0.2:
+            return "blocked" if np.abs(seen / expected).mean() < 0.2 else "odd"
+        return "odd" if symptoms.standing_out().any() or symptoms.turns_wrongly(some) else None
 
     def diagnose(self, test: Experience) -> Fault | None:
         """What a self-test, so far, shows to be broken.

@@ -13,6 +13,8 @@ from ssh_bootstrap.core.numeric import TAU
 from ssh_bootstrap.core.samples import Features
 
 MAX_FUMBLES = 7  # actions in a row that lead along no path
+# An island with corners shows only in the turning, and branching walls can wind over one turn.
+ISLAND_TURNS = 2.3
 
 
 class Policy:
@@ -23,6 +25,9 @@ class Policy:
 
     def advise(self, draft: Model) -> None:
         """Hear of the latest unsettled model, in case it suggests better experiments."""
+
+    def blocked(self) -> None:
+        """Hear that something unseen is holding the robot back."""
 
     def applicable(self, now: Features) -> list[str]:
         return [name for name, behavior in self.behaviors.items() if behavior.app(now) > 0]
@@ -35,7 +40,7 @@ class Policy:
 class Tour(Policy):
     """Follow a contour round, always turning the same way at its corners.
 
-    An island is left after one lap. The contour that encloses the robot is followed for ever.
+    An island is left after a lap or two. The contour that encloses the robot is followed for ever.
     """
 
     def __init__(self, plant: Plant, make_laws: MakeLaws, rng: np.random.Generator) -> None:
@@ -61,22 +66,22 @@ class Tour(Policy):
         self._chosen = self.behaviors[name]
         return name
 
+    def blocked(self) -> None:
+        self._wander.turn_back = True
+
     def _next(self, now: Features, last: str | None) -> str:
         self._fumbles += 1
-        least = 1.0  # margins of travel that count as progress
-        if last == SELF_TEST:
-            # What twice looks like a fault, and is none, is better left behind.
-            self._fumbles, least = self._fumbles + MAX_FUMBLES // 2, 4.0
+        island = False
         if isinstance(path := self._chosen, Path):
             cornerward = math.copysign(1.0, self._plant.spin) * path.turned
             self._winding = min(0.0, self._winding + cornerward)
+            island = cornerward < -TAU or self._winding < -ISLAND_TURNS * TAU
             if isinstance(path, ClosedLoopFollow):
-                least = TAU if abs(path.turned) > TAU else least  # a lap round a speck is none
-                if path.travelled * self._plant.speed > least * self._plant.dynamic.margin:
+                margins = TAU if abs(path.turned) > TAU else 1.0  # a lap round a speck is no path
+                if path.travelled * self._plant.speed > margins * self._plant.dynamic.margin:
                     self._fumbles = 0
-        if self._fumbles > MAX_FUMBLES or self._winding < -1.05 * TAU:
+        if island or self._wander.turn_back or self._fumbles > MAX_FUMBLES:
             self._fumbles, self._winding = 0, 0.0
-            self._wander.turn_back = last == SELF_TEST
             return "wander"
         applicable = self.applicable(now)
         on_path = last in ("follow+", "turn+", "home", SELF_TEST)

@@ -13,7 +13,10 @@ from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.features.language import Anatomy, Feature, FeatureTree, Generator, Trace
 from ssh_bootstrap.sensorimotor.signals import Signals
 
-PRECISION = np.radians(3.5)  # the standard error at which the constant contexts are known
+# The standard error at which the constant contexts are known. As with the primitives, a poor
+# sensor is allowed more as experience grows; following corrects the rest.
+PRECISION = np.radians([3.5, 8.0])
+PRECISION_SECONDS = (120.0, 300.0)
 CONTEXTS = 24
 
 
@@ -59,7 +62,9 @@ def fit_static(
             "needs a wall or obstacle that stays within range",
         )
     _, variable, error = max(candidates, key=lambda candidate: candidate[0])
-    confidence = min(1.0, float(PRECISION / (error + 1e-12)))
+    seconds = len(experience) * experience.dimensions.period
+    wanted = np.interp(seconds, PRECISION_SECONDS, PRECISION)
+    confidence = min(1.0, float(wanted / (error + 1e-12)))
     missing = f"{variable.feature} responds to the primitives, but too erratically to steer by"
     return StaticModel(
         confidence=confidence, missing=missing * (confidence < 1), tests=tests, variable=variable

@@ -105,7 +105,8 @@ class Symptoms:
         now = self._values[starts + self.pair]
         outside = (now < low[cells] - self._tolerance) | (now > high[cells] + self._tolerance)
         wrong = outside.mean(axis=0)
-        # A passer-by upsets neighbours alike.
+        # A passer-by upsets neighbours alike, and a thin thing upsets each only briefly.
+        often = max(often, (self.pair - 0.5) / len(starts))
         about = (np.roll(wrong, 1) + np.roll(wrong, -1)) / 2
         return np.asarray(wrong > often + about + 2 * np.median(wrong))
 

@@ -27,21 +27,31 @@ def score(log: Log, simulator: Simulator, status: dict[str, Any]) -> Scores:
     }
 
 
+def lap_speeds(log: Log, simulator: Simulator) -> list[float]:
+    """Of each lap without contact, as a share of top speed."""
+    top_stride = simulator.robot.period * simulator.robot.top_speeds()[0]
+    return [
+        lap.length / ((lap.end - lap.start) * top_stride)
+        for lap in laps_of(log)
+        if not any(moment.contact for moment in log.moments[lap.start : lap.end])
+    ]
+
+
+def good_laps(log: Log, simulator: Simulator) -> list[float]:
+    return [speed for speed in lap_speeds(log, simulator) if speed >= MIN_LAP_SPEED]
+
+
 def score_following(log: Log, simulator: Simulator) -> Scores:
-    period, top_speed = simulator.robot.period, simulator.robot.top_speeds()[0]
+    period = simulator.robot.period
     closed_loop = [
         (index, moment)
         for index, moment in enumerate(log.moments)
         if moment.stage == "mapping" and moment.behavior == "follow"
     ]
-    speeds = [
-        lap.length / ((lap.end - lap.start) * period * top_speed)
-        for lap in laps_of(log)
-        if not any(moment.contact for moment in log.moments[lap.start : lap.end])
-    ]
+    speeds = lap_speeds(log, simulator)
     return {
         "following_s": round(closed_loop[0][0] * period, 6) if closed_loop else None,
-        "lapped": bool(speeds and max(speeds) >= MIN_LAP_SPEED),
+        "lapped": bool(good_laps(log, simulator)),
         "lap_speed": float(max(speeds)) if speeds else None,
         **_steadiness([moment for _, moment in closed_loop], simulator),
         "contacts_following": sum(moment.contact for _, moment in closed_loop),

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from ssh_bootstrap.agent.agent import Agent
 from ssh_bootstrap.core.numeric import TAU
-from ssh_bootstrap.evaluation.laps import laps_of, returns_of
+from ssh_bootstrap.evaluation.laps import returns_of
 from ssh_bootstrap.evaluation.log import Arrival, Log, Moment
+from ssh_bootstrap.evaluation.scores import good_laps
 from ssh_bootstrap.sim.simulator import Simulator
 
 TOUR_SECONDS = 900.0  # the longest that a run goes on once it can follow
@@ -19,7 +20,7 @@ class Trial:
         self.simulator, self.agent = simulator, agent
         self.harness = simulator.robot.harness()
         self.log = Log()
-        self.toured = False  # a lap has brought it back to a known view
+        self.toured = False  # a lap that counts has brought it back to a known view
         self._tour_start: int | None = None
 
     def run(self, seconds: float | None = None) -> Iterator[None]:
@@ -52,7 +53,7 @@ class Trial:
             log.arrivals.append(Arrival(len(log.moments) - 1, board.episode.action, after.current))
             if not self.toured and (returns := returns_of(log)):
                 enough = 1 if any(truly for _, truly in returns) else ROUND_ROOM_LAPS
-                self.toured = len(laps_of(log)) >= enough
+                self.toured = len(good_laps(log, simulator)) >= enough
 
     def _is_over(self) -> bool:
         """With a mishap in store, the run lasts until the robot has recovered from it."""
