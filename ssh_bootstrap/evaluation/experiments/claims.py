@@ -43,7 +43,8 @@ CONTROL = (
 )
 GENTLE_CURVE = (
     "At our speed, a second of advance along this wall turns it by about 10°, less than from one "
-    "sonar to the next, so the effect stays predictable."
+    "sonar to the next, so the effect stays predictable. The runs that do fail mostly have a "
+    "missing primitive or a broken ring, which is not the paper's reason."
 )
 CONVEX = "A wall is lost at a convex corner, whose curve is too tight for the published gains."
 
@@ -179,7 +180,8 @@ CLAIMS = (
           cause="Relaxation keeps neighbours together, so a distorted ring is often in order."),
     Claim("6.4", "Failure: it finds three primitives", "3", "narrow",
           primitive_count, equals(3),
-          "The third was noise that happened to match, as the paper suspects in section 6.6."),
+          "No third eigenvector matches a field here. The paper suspects, in section 6.6, that its "
+          "own fields had not converged."),
     Claim("6.5", "In a round room, it finds two primitives", "2", "circular",
           primitive_count, equals(2), WEAK_ADVANCE),
     Claim("6.5", "Failure: it finds no local state variable", "none", "circular",
