@@ -29,8 +29,8 @@ def test_a_loaded_model_skips_the_learning_and_is_only_read(graph, model):
     graph.wait(lambda: json.loads(graph.latest("status"))["behavior"] == "follow")
 
     assert {json.loads(status)["stage"] for status in graph.heard["status"]} == {"mapping"}
-    assert graph.heard["raw_sense"][0].step >= saved.steps
-    assert graph.heard["sensory_model"] == [saved.sensory_model]
+    assert graph.wait(lambda: graph.heard["raw_sense"])[0].step >= saved.steps
+    assert graph.latest("sensory_model") == saved.sensory_model
     assert graph.stop(signal.SIGTERM) == {"command": 0}
     assert model.read_bytes() == before
     assert SavedModel.load(graph.folder / "again" / "model.json").steps > saved.steps

@@ -36,10 +36,14 @@ def launch(graph, scene):
     graph.watch(
         *(topics[name] for name in WATCHED), odom_topic(robot), cmd_vel_topic(robot), STATUS
     )
-    nodes = list(plan(scene | {"speed": 0}).items())
-    random.Random(scene["seed"]).shuffle(nodes)
-    for name, parameters in nodes:
-        graph.start(name, **parameters)
+    nodes = plan(scene | {"speed": 0})
+    late = nodes.pop("sensory_modeler")
+    for name in random.Random(scene["seed"]).sample(list(nodes), len(nodes)):
+        graph.start(name, **nodes[name])
+    # Time waits for the last stage but not for the watcher, which must not miss the beginning.
+    watched = [subscription.topic_name for subscription in graph.node.subscriptions]
+    graph.wait(lambda: all(map(graph.node.count_publishers, watched)))
+    graph.start("sensory_modeler", **late)
 
 
 def log_of(graph, scene):
