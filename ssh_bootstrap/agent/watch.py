@@ -43,7 +43,10 @@ class Watch:
             if doing.action != SELF_TEST:
                 self._testing_since, self._rested = None, sample.step + steps(self._rest)
             return None, fault
-        if sample.step < self._rested or doing.behavior == "idle":
+        if doing.behavior == "idle":
+            # At rest, a corner stays on one element just as a broken sensor does.
+            self._rested = sample.step + self._interval + steps(SUSPICION_SECONDS)
+        if sample.step < self._rested:
             return None, None
         doubt = self._monitor.suspects(self._since(sample.step - steps(SUSPICION_SECONDS)))
         if not doubt:
