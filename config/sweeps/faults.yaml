@@ -12,5 +12,5 @@ faults:
   dead band: {dead_band: 0.2}
   slip: {slip: 0.1}
   people: {people: 2}
-seeds: 5
+seeds: 4
 first_seed: 30000

@@ -6,4 +6,4 @@ faults:
   channels swap: {mishap: {at: 200, kind: channels swap}}
   motor reverses: {mishap: {at: 200, kind: motor reverses}}
 seeds: 6
-first_seed: 50000
+first_seed: 51000
