@@ -9,19 +9,12 @@ from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.paper.constants import Constants
 from ssh_bootstrap.paper.groups import d1, groups, readings
 from ssh_bootstrap.sensorimotor.layout import MIN_ELEMENTS
+from ssh_bootstrap.sensorimotor.scaling import metric_scaling, relaxed_once
 
 DIMENSIONS = 2  # whatever the scree diagram says (footnote 22)
 MAX_ITERATIONS = 1000
 SETTLED = 1e-6  # relaxation ends when the error falls by less than this share
 HOLLOW = 0.4  # a ring has no element nearer its centre than this share of the mean radius
-
-
-def metric_scaling(distances: Floats) -> tuple[Floats, Floats]:
-    """Positions (n, n) about their centroid, and the variance along each axis, largest first."""
-    centring = np.eye(len(distances)) - 1.0 / len(distances)
-    eigenvalues, axes = np.linalg.eigh(-0.5 * centring @ distances**2 @ centring)
-    eigenvalues = eigenvalues[::-1].clip(0.0)
-    return axes[:, ::-1] * np.sqrt(eigenvalues), eigenvalues / len(distances)
 
 
 def scree_choice(variances: Floats) -> int:
@@ -32,13 +25,6 @@ def scree_choice(variances: Floats) -> int:
 def stress(positions: Floats, distances: Floats) -> float:
     """The paper's error E."""
     return float(((cdist(positions, positions) - distances) ** 2).sum() / 2)
-
-
-def relaxed_once(positions: Floats, distances: Floats | float) -> Floats:
-    """One step down the gradient of E, of the length that cannot raise it (Guttman's)."""
-    apart = cdist(positions, positions)
-    stretch = np.divide(distances, apart, out=np.zeros_like(apart), where=apart > 0)
-    return np.asarray((np.diag(stretch.sum(axis=1)) - stretch) @ positions / len(positions))
 
 
 def relax(positions: Floats, distances: Floats) -> Floats:

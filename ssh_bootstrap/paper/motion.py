@@ -7,7 +7,7 @@ from ssh_bootstrap.core.numeric import TAU, Floats, Ints, on_circle
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.paper.constants import Constants
 from ssh_bootstrap.paper.groups import readings, similar
-from ssh_bootstrap.paper.image import relaxed_once
+from ssh_bootstrap.sensorimotor.scaling import relaxed_once
 
 REPULSION_STEPS = 200
 

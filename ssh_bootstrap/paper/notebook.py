@@ -13,6 +13,7 @@ from ssh_bootstrap.core.samples import Episode, Experience, Sample
 from ssh_bootstrap.paper import dynamic, groups, image, motion, primitives, static
 from ssh_bootstrap.paper.constants import Constants
 from ssh_bootstrap.paper.schedule import between
+from ssh_bootstrap.sensorimotor.scaling import metric_scaling
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -66,7 +67,7 @@ class Notebook:
         for label, members in enumerate(classes):
             labels[members] = label
         distances = groups.d1(values[:, classes[0]])
-        scaled, variances = image.metric_scaling(distances)
+        scaled, variances = metric_scaling(distances)
         return {
             "d1": groups.d1(values),
             "d2": groups.d2(values, self._constants.bins),

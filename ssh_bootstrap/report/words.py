@@ -16,7 +16,8 @@ def senses(board: Board) -> Iterator[str]:
     if model := board.knowledge().sensory:
         for array in model.arrays:
             article = "an" if array.shape == "arc" else "a"
-            order = f", in the order {_list(array.channels)}" if len(array.channels) <= 32 else ""
+            listable = array.shape != "grid" and len(array.channels) <= 32
+            order = f", in the order {_list(array.channels)}" if listable else ""
             yield f"{len(array.channels)} senses form {article} {array.shape}{order}."
         if model.dead:
             yield f"Never changing: sense {_list(model.dead)}."

@@ -1,13 +1,13 @@
 """The layout of an array that fills an area, as a retina does (section 2.5)."""
 
 import numpy as np
-from scipy.linalg import eigh
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial import procrustes
 from scipy.spatial.distance import pdist, squareform
 
 from ssh_bootstrap.core.numeric import Floats, Ints
+from ssh_bootstrap.sensorimotor.scaling import metric_scaling, relaxed_once
 
 MIN_ELEMENTS = 9
 DISAGREEMENT = 0.15  # between the halves' layouts, as a share of their radius
@@ -46,12 +46,7 @@ def _embed(distances: Floats) -> Floats:
     paths = shortest_path(csr_matrix(lengths * (lengths <= near)), "D", directed=False)
     paths = np.minimum(paths, count * lengths)  # joins any parts that have no neighbours in common
     np.fill_diagonal(paths, 0.0)
-    centring = np.eye(count) - 1 / count
-    variances, axes = eigh(
-        -centring @ paths**2 @ centring / 2, subset_by_index=[count - 2, count - 1]
-    )
-    positions = axes * np.sqrt(np.abs(variances))
+    positions = metric_scaling(paths)[0][:, :2]
     for _ in range(RELAXATIONS):
-        pull = paths / (squareform(pdist(positions)) + np.eye(count) + 1e-12)
-        positions = (pull.sum(axis=1)[:, None] * positions - pull @ positions) / count
+        positions = relaxed_once(positions, paths)
     return np.asarray(positions / np.sqrt((positions**2).sum(axis=1).mean()))

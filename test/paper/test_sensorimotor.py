@@ -9,6 +9,7 @@ from ssh_bootstrap.core.numeric import TAU, on_circle
 from ssh_bootstrap.core.samples import Dimensions, Experience
 from ssh_bootstrap.paper import groups, image, motion, primitives
 from ssh_bootstrap.paper.constants import Constants
+from ssh_bootstrap.sensorimotor import scaling
 
 seeds = pytest.mark.parametrize("seed", range(5))
 BEARINGS = np.arange(12) * TAU / 12
@@ -70,7 +71,7 @@ def test_senses_that_never_change_give_a_draft_that_says_why():
 @pytest.mark.parametrize("dimensions", [1, 2, 3])
 def test_scaling_recovers_euclidean_points_and_their_dimension(seed, dimensions):
     points = np.random.default_rng(seed).normal(size=(60, dimensions))
-    positions, variances = image.metric_scaling(cdist(points, points))
+    positions, variances = scaling.metric_scaling(cdist(points, points))
     assert pdist(positions[:, :dimensions]) == pytest.approx(pdist(points))
     assert variances.sum() == pytest.approx(points.var(axis=0).sum())
     assert np.count_nonzero(variances > 1e-9) == dimensions
@@ -85,7 +86,7 @@ def test_relaxation_never_raises_the_error(seed):
     rng = np.random.default_rng(seed)
     distances, positions = groups.d1(rng.random((9, 15))), rng.normal(size=(15, 2))
     for _ in range(20):
-        before, positions = positions, image.relaxed_once(positions, distances)
+        before, positions = positions, scaling.relaxed_once(positions, distances)
         assert image.stress(positions, distances) < image.stress(before, distances)
 
 
