@@ -80,7 +80,7 @@ class Symptoms:
         commanded = np.where(plausible, misfit, np.inf).min(axis=1)
         wrong = commanded > 1.6 * misfit.min(axis=1) + 0.05 * self._tolerance
         # A blank image matches at any turn.
-        telling = np.count_nonzero(misfit.max(axis=1) > 0.05 * self._tolerance)
+        telling = int(np.count_nonzero(misfit.max(axis=1) > 0.05 * self._tolerance))
         return bool(np.count_nonzero(wrong) > 0.6 * max(telling, len(starts) / 3, 6))
 
     def approaches(self, starts: Ints) -> tuple[Floats, Floats]:
