@@ -25,7 +25,7 @@ def laps_of(log: Log) -> list[Lap]:
     moments = log.moments[first:]
     positions = np.array([moment.position for moment in moments])
     headings = np.array([moment.heading for moment in moments])
-    following = np.array([m.stage == "mapping" and m.behavior == "follow" for m in moments])
+    following = np.array([m.following for m in moments])
     adrift = [m.stage != "mapping" or m.behavior == "wander" for m in moments]
     breaks = np.append(np.flatnonzero(adrift), len(positions))
     begins = np.diff(following, prepend=False) | (np.arange(len(positions)) % RETRY_STEPS == 0)

@@ -13,6 +13,11 @@ class Moment(NamedTuple):
     behavior: str
     contact: bool  # that move was stopped by a wall
 
+    @property
+    def following(self) -> bool:
+        """In closed loop; the open-loop paths of the control stage do not count."""
+        return self.stage == "mapping" and self.behavior == "follow"
+
 
 class Arrival(NamedTuple):
     """An action ended at a view."""

@@ -37,21 +37,17 @@ def lap_speeds(log: Log, simulator: Simulator) -> list[float]:
     ]
 
 
-def good_laps(log: Log, simulator: Simulator) -> list[float]:
-    return [speed for speed in lap_speeds(log, simulator) if speed >= MIN_LAP_SPEED]
+def good_laps(speeds: list[float]) -> int:
+    return sum(speed >= MIN_LAP_SPEED for speed in speeds)
 
 
 def score_following(log: Log, simulator: Simulator) -> Scores:
     period = simulator.robot.period
-    closed_loop = [
-        (index, moment)
-        for index, moment in enumerate(log.moments)
-        if moment.stage == "mapping" and moment.behavior == "follow"
-    ]
+    closed_loop = [(index, moment) for index, moment in enumerate(log.moments) if moment.following]
     speeds = lap_speeds(log, simulator)
     return {
         "following_s": round(closed_loop[0][0] * period, 6) if closed_loop else None,
-        "lapped": bool(good_laps(log, simulator)),
+        "lapped": bool(good_laps(speeds)),
         "lap_speed": float(max(speeds)) if speeds else None,
         **_steadiness([moment for _, moment in closed_loop], simulator),
         "contacts_following": sum(moment.contact for _, moment in closed_loop),
@@ -74,7 +70,7 @@ def score_repairs(log: Log, simulator: Simulator, status: dict[str, Any]) -> Sco
         scores["noticed_after_shown_s"] = round(later[0] - shown, 6)
         start = round(later[0] / period) + 1
         for index, moment in enumerate(log.moments[start:], start):
-            if moment.stage == "mapping" and moment.behavior == "follow":
+            if moment.following:
                 scores["recovered_s"] = round(index * period - mishap.at, 6)
                 break
     return scores

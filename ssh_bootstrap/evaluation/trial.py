@@ -7,7 +7,7 @@ from ssh_bootstrap.agent.agent import Agent
 from ssh_bootstrap.core.numeric import TAU
 from ssh_bootstrap.evaluation.laps import returns_of
 from ssh_bootstrap.evaluation.log import Arrival, Log, Moment
-from ssh_bootstrap.evaluation.scores import good_laps
+from ssh_bootstrap.evaluation.scores import good_laps, lap_speeds
 from ssh_bootstrap.sim.simulator import Simulator
 
 TOUR_SECONDS = 900.0  # the longest that a run goes on once it can follow
@@ -53,15 +53,14 @@ class Trial:
             log.arrivals.append(Arrival(len(log.moments) - 1, board.episode.action, after.current))
             if not self.toured and (returns := returns_of(log)):
                 enough = 1 if any(truly for _, truly in returns) else ROUND_ROOM_LAPS
-                self.toured = len(good_laps(log, simulator)) >= enough
+                self.toured = good_laps(lap_speeds(log, simulator)) >= enough
 
     def _is_over(self) -> bool:
         """With a mishap in store, the run lasts until the robot has recovered from it."""
         if mishap := self.simulator.robot.faults.mishap:
             repairs = self.agent.board.progress.repairs if self.agent.board.progress else []
-            last = self.log.moments[-1]
             repaired = any(repair.seconds >= mishap.at for repair in repairs)
-            recovered = repaired and last.stage == "mapping" and last.behavior == "follow"
+            recovered = repaired and self.log.moments[-1].following
             return recovered or self.simulator.seconds > mishap.at + REPAIR_SECONDS
         touring = len(self.log.moments) - self._tour_start if self._tour_start else 0
         return self.toured or touring * self.simulator.robot.period > TOUR_SECONDS
