@@ -23,6 +23,7 @@ class MotorAdapter(Node):
 
     def close(self) -> None:
         self._send(Command(self._step, self._still))
+        self.flush()
 
     def _on_command(self, command: Command) -> None:
         if command.motor.shape != self._still.shape or not (np.abs(command.motor) <= 1).all():

@@ -7,6 +7,7 @@ import rclpy.node
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.clock import Clock
 from rclpy.clock_type import ClockType
+from rclpy.duration import Duration
 from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 from rclpy.timer import Timer
@@ -19,6 +20,7 @@ from ssh_bootstrap.ros.topic import Topic
 T = TypeVar("T")
 
 COMPLAINT_SECONDS = 5.0
+FLUSH_SECONDS = 0.5
 
 
 class Node(rclpy.node.Node):
@@ -44,6 +46,11 @@ class Node(rclpy.node.Node):
 
     def close(self) -> None:
         """Called on every way out, while publishing still works."""
+
+    def flush(self) -> None:
+        """Wait until what was published has arrived; it would be lost with the process."""
+        for publisher in self.publishers:
+            publisher.wait_for_all_acked(Duration(seconds=FLUSH_SECONDS))
 
     def advertise(self, topic: Topic[T]) -> Callable[[T], None]:
         publisher: Publisher[Any] = self.create_publisher(topic.message, topic.name, topic.qos)

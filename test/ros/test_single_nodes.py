@@ -36,7 +36,8 @@ def test_the_adapter_passes_only_sound_commands_and_ends_with_zero(graph):
     unsound = [np.nan, 0.5], [np.inf, 0.5], [0.5, -1.01], [0.5], []
     for step, motor in enumerate([*unsound, [0.5, -1.0]]):
         send(Command(step, np.array(motor)))
-        graph.wait(lambda step=step: len(graph.heard["cmd_vel"]) > step)
+        for topic in ("cmd_vel", "applied_motor"):
+            graph.wait(lambda step=step, topic=topic: len(graph.heard[topic]) > step)
     graph.stop(signal.SIGTERM)
 
     expected = [[0, 0]] * len(unsound) + [[0.5, -1.0], [0, 0]]
