@@ -69,19 +69,19 @@ class Bins(NamedTuple):
         """Of each bin's centre, in [-pi, pi)."""
         return wrap(TAU / self.size * np.arange(self.size, dtype=float))
 
-    def index(self, angles: Floats) -> Ints:
+    def holding(self, angles: Floats) -> Ints:
         return np.floor(angles * self.size / TAU + 0.5 + EDGE).astype(np.intp) % self.size
 
     def nearest(self, scan: Scan) -> Floats:
         """Each bin's least range, which keeps a chair leg. A bin with no known beam is NaN."""
         least = np.full(self.size, np.nan)
-        np.fmin.at(least, self.index(scan.angles), scan.ranges)
+        np.fmin.at(least, self.holding(scan.angles), scan.ranges)
         return least
 
     def mean(self, scan: Scan) -> Floats:
         """The mean of each bin's returns, which is less noisy; as `nearest` where it has none."""
         returned = np.isfinite(scan.ranges)
-        index = self.index(scan.angles[returned])
+        index = self.holding(scan.angles[returned])
         counts = np.bincount(index, minlength=self.size)
         totals = np.bincount(index, scan.ranges[returned], self.size)
         return np.where(counts > 0, totals / np.maximum(counts, 1), self.nearest(scan))
