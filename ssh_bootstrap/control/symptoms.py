@@ -11,6 +11,7 @@ from ssh_bootstrap.features.basins import Resampler
 
 CELLS = 72
 PAIR_SECONDS = 0.5
+FAR = 6.0  # margins
 SPARSE = 48  # in a denser array, two neighbours may trade places and do no harm
 
 
@@ -49,6 +50,11 @@ class Symptoms:
         values, polarity = self._values[latest], plant.variable.polarity
         usual = np.array(self._array.raggedness)[::polarity, None] + self._tolerance
         dips, peaks = np.sort(spikes(values), axis=1)[:, len(values) // 5] > usual
+        if peaks.any():
+            # One ray of a lidar may reach into a far corner, or past a far edge, for some time.
+            beside = np.maximum(np.roll(values, 1, axis=1), np.roll(values, -1, axis=1))
+            radii = np.array([plant.radius(v) for v in polarity * np.median(beside, axis=0)])
+            peaks &= radii < FAR * plant.dynamic.margin
         if dips.any():
             # A thin thing is no fault if its parallax happens to keep it on one element.
             radii = np.array([plant.radius(v) for v in polarity * np.median(values, axis=0)])

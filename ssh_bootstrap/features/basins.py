@@ -27,6 +27,8 @@ class Resampler:
         self._share = place - self._before
         # At or beyond the end of an arc, a minimum cannot be told from a slope.
         self.visible = (array.shape == "ring") | ((place > 0.5) & (place < len(bearings) - 1.5))
+        self._nearest = np.round((turn[:-1] - turn[0]) * cells / TAU).astype(int) % cells
+        self._dense = 2 * len(bearings) > cells
         self.far = 1.0 if polarity > 0 else 0.0  # the end of the scale, once maxima are negated
 
     def bridged(self, values: Floats) -> Floats:
@@ -36,6 +38,13 @@ class Resampler:
     def __call__(self, values: Floats) -> Floats:
         before = values.take(self._before, axis=1)
         return np.asarray(before + self._share * (values.take(self._after, axis=1) - before))
+
+    def keeping_minima(self, values: Floats) -> Floats:
+        """With cells as wide as elements, a chair leg would be blended with what lies behind."""
+        image = self(values)
+        if self._dense:
+            np.minimum.at(image.T, self._nearest, values.T)
+        return image
 
 
 class Basins:
@@ -53,7 +62,7 @@ class Basins:
         self._once = np.where(self._offsets == 0, 0.5, 1.0)  # the centre is on both sides
 
     def __call__(self, values: Floats) -> Trace:
-        image = self._resample(self._resample.bridged(values))
+        image = self._resample.keeping_minima(self._resample.bridged(values))
         lowest = minimum_filter1d(image, self._window, mode="wrap")
         # Of equal neighbours, only the first counts.
         first = image < np.concatenate([image[:, -1:], image[:, :-1]], axis=1)

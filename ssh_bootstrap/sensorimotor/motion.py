@@ -123,7 +123,9 @@ def _at_an_extreme(array: SensorArray, experience: Experience) -> Bools:
         lowest = np.fmin.reduce(sign * values, axis=1)
         least, most = np.nanquantile(lowest, [0.02, 0.98])
         if not 0 <= limit <= 1 or np.mean(lowest < sign * limit) < 0.5:
-            extreme |= lowest < least + 0.04 * (most - least)
+            there = lowest < least + 0.04 * (most - least)
+            # What most frames have is a ray that runs out of range, and no contact.
+            extreme |= there & (there.mean() < 0.5)
     return extreme
 
 
