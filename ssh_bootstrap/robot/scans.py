@@ -34,6 +34,7 @@ class Scan(NamedTuple):
 
     angles: Floats
     ranges: Floats
+    limit: float = np.inf  # the declared greatest range, if there is one
 
     @classmethod
     def of(
@@ -48,7 +49,8 @@ class Scan(NamedTuple):
         metres = interpret(ranges, range_min, range_max)
         if not (len(metres) and np.isfinite([angle_min, angle_increment]).all()):
             raise ValueError("the scan has no beams, or angles that are not finite")
-        return cls(angle_min + angle_increment * np.arange(len(metres), dtype=float), metres)
+        angles = angle_min + angle_increment * np.arange(len(metres), dtype=float)
+        return cls(angles, metres, range_max if range_max > max(range_min, 0.0) else np.inf)
 
 
 class Bins(NamedTuple):

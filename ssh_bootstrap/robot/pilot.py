@@ -1,0 +1,64 @@
+"""The learner on a real robot with no ROS: readings in metres in, safe commands out."""
+
+from concurrent.futures import Executor, Future
+from queue import SimpleQueue
+
+from ssh_bootstrap.agent.agent import Agent
+from ssh_bootstrap.core.errors import InputError
+from ssh_bootstrap.core.numeric import Floats
+from ssh_bootstrap.core.samples import Sample
+from ssh_bootstrap.robot.driver import Driver
+from ssh_bootstrap.robot.governor import RELEARN, Governor
+from ssh_bootstrap.robot.sampler import MAX_LATE_STEPS, Reading, Sampler
+from ssh_bootstrap.robot.scans import Scan
+
+
+class Pilot:
+    """Wires a sampler, an agent and a governor as the ROS nodes are wired.
+
+    Given a `worker` with one thread, the agent runs there, and a slow fit cannot hold up the guard.
+    """
+
+    def __init__(self, driver: Driver, agent: Agent, worker: Executor | None = None) -> None:
+        if agent.dimensions != driver.dimensions():
+            raise InputError(f"the agent is for {agent.dimensions}, not {driver.dimensions()}")
+        self.agent, self.governor = agent, Governor(driver)
+        self._sampler = Sampler(driver)
+        self._sampler.step = agent.steps
+        self._worker = worker
+        self._answers: SimpleQueue[tuple[int, Future[Floats]]] = SimpleQueue()
+        self._repairs = 0
+
+    def hear(self, index: int, reading: Reading, now: float) -> None:
+        """A reading of the sense at this place in the driver's list."""
+        if isinstance(reading, Scan) and index in self.governor.sensors:
+            self.governor.see(index, reading, now)
+        for sample in self._sampler.hear(index, reading, now):
+            answer: Future[Floats] = Future()
+            if self._worker:
+                answer = self._worker.submit(self._think, sample)
+            else:
+                answer.set_result(self._think(sample))
+            self._await(sample.step, answer)
+
+    def update(self, now: float) -> Floats | None:
+        """What to send the base now, as `Governor.update` gives it."""
+        while not self._answers.empty():
+            step, answer = self._answers.get()
+            motor = answer.result()
+            if self._sampler.step - 1 - step <= MAX_LATE_STEPS:
+                self.governor.ask(motor, now)
+        progress = self.agent.board.progress
+        if progress and len(progress.repairs) > self._repairs:
+            self._repairs = len(progress.repairs)
+            self.governor.stop(RELEARN.format(progress.repairs[-1].cause), distrust=True)
+        outputs = self.governor.update(now)
+        self._sampler.note(self.governor.applied(), now)
+        return outputs
+
+    def _await(self, step: int, answer: Future[Floats]) -> None:
+        answer.add_done_callback(lambda done: self._answers.put((step, done)))
+
+    def _think(self, sample: Sample) -> Floats:
+        self.agent.steps = sample.step
+        return self.agent.step(sample.sense, sample.applied)
