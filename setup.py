@@ -42,6 +42,7 @@ setup(
         "pillow>=10",
         "pydantic>=1.10",
         "pyyaml>=6",
+        "rosbags>=0.11",  # only `inspect` imports it, so a colcon install can do without
         "scipy>=1.11",
         "tqdm>=4.66",
     ],

@@ -1,0 +1,111 @@
+"""Runs the sensory stage on a source, and holds its layout against the declared order."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ssh_bootstrap.core.models import Knowledge, SensorArray
+from ssh_bootstrap.core.numeric import TAU, Floats, Ints
+from ssh_bootstrap.core.samples import Dimensions, Experience
+from ssh_bootstrap.inspection.channels import Health, check_health, in_declared_order, to_senses
+from ssh_bootstrap.inspection.recording import MIN_ROWS, Source
+from ssh_bootstrap.sensorimotor.layout import fit_layout
+
+MAX_READINGS = 1_500_000
+LIKELY = 0.8  # the confidence from which a lone array is reported though it has not settled
+SLIPS = 0.04  # the share of a laser's beams that a short recording may put out of place
+GAP = 3.0  # periods without a reading, across which no change is taken
+
+
+class Layout(NamedTuple):
+    array: SensorArray
+    sure: bool
+    as_declared: bool
+    surprises: list[tuple[int, int]]  # neighbours that are not declared to be
+
+
+@dataclass(frozen=True)
+class Senses:
+    """Channels count from 0 within the source."""
+
+    source: Source
+    values: Floats  # in 0..1
+    health: Health
+    still: bool  # the scene never changed, so no channel can be blamed for not changing
+    noisy: list[int]  # only jitter or drift
+    layouts: list[Layout]
+    in_order: bool  # channels that are declared to be neighbours read alike
+
+
+def study_senses(source: Source) -> Senses:
+    values = to_senses(source)
+    health = check_health(source, values)
+    if len(values) < MIN_ROWS or health.dead.all():
+        return Senses(source, values, health, True, [], [], True)
+
+    # Sorted by content, so that the order of the file can neither help nor change the result.
+    seeing = np.flatnonzero(~health.blocked)
+    seeing = seeing[np.lexsort(np.nan_to_num(values[:, seeing]).sum(axis=0, keepdims=True))]
+    stride = values.size // MAX_READINGS + 1
+    rows = np.flatnonzero(np.arange(len(values)) // 100 % stride == 0)
+    experience = as_experience(source.times[rows], values[np.ix_(rows, seeing)])
+    model = fit_layout(experience, Knowledge())
+
+    in_order = in_declared_order(values[:, ~(health.dead | health.blocked)])
+    layouts = []
+    for found in model.arrays:
+        array = found.but(channels=seeing[found.channels].tolist())
+        surprises = _surprises(array, source)
+        whole = len(model.arrays) == 1 and _fits_declared_shape(array, source)
+        whole &= len(array.channels) > 0.85 * int(np.sum(~(health.dead | health.blocked)))
+        slips = SLIPS * len(array.channels) if source.scans else 0
+        as_declared = array.shape != "grid" and len(surprises) <= slips
+        # The stage is blind to the declared order, so arriving at it is no accident.
+        confirmed = whole and as_declared and len(array.channels) > 7
+        # A driver does not misplace a few dozen of its beams; too few returns do.
+        likely = whole and model.confidence >= LIKELY and not (source.scans and in_order)
+        if model.settled or confirmed or likely:
+            sure = model.settled or (confirmed and not surprises)
+            layouts.append(Layout(array, sure, as_declared, surprises))
+    still = len({*model.dead, *model.unsteady}) == len(seeing)
+    # A few stray returns look like noise too.
+    reading = np.isfinite(source.values).mean(axis=0) > 0.9
+    noisy = [] if still else sorted(c for c in seeing[model.unsteady].tolist() if reading[c])
+    return Senses(source, values, health, still, noisy, layouts, in_order)
+
+
+def as_experience(times: Floats, senses: Floats, applied: Floats | None = None) -> Experience:
+    """Rows as the learner's steps."""
+    applied = np.zeros((len(times), 1)) if applied is None else applied
+    period = period_of(times)
+    dimensions = Dimensions(n_senses=senses.shape[1], n_motors=applied.shape[1], period=period)
+    steps = np.append(0, np.cumsum(1 + (np.diff(times) > GAP * period)))
+    return Experience(dimensions, steps, senses, applied)
+
+
+def period_of(times: Floats) -> float:
+    """The usual time between rows, even if they arrive in bursts or the clock is coarse."""
+    span = min(10, len(times) - 1)
+    return float(np.clip(np.median(times[span:] - times[:-span]) / span, 0.005, 2.0))
+
+
+def _surprises(array: SensorArray, source: Source) -> list[tuple[int, int]]:
+    """Among hundreds of beams, a few that trade places with the next are no surprise."""
+    if array.shape == "grid":
+        return []
+    channels = np.array(array.channels)
+    declared = channels if source.angles is None else source.angles[channels] % TAU
+    ranks: Ints = np.argsort(np.argsort(declared))
+    hops = np.abs(np.roll(ranks, -1) - ranks)
+    apart = np.minimum(hops, len(ranks) - hops) > 1 + len(ranks) // 60
+    apart[-1] &= array.shape == "ring"
+    return list(zip(channels[apart].tolist(), np.roll(channels, -1)[apart].tolist(), strict=True))
+
+
+def _fits_declared_shape(array: SensorArray, source: Source) -> bool:
+    if source.angles is None:
+        return True
+    angles = np.sort(source.angles[array.channels] % TAU)
+    gaps = np.diff(angles, append=angles[0] + TAU)
+    return array.shape == ("ring" if gaps.max() < max(TAU / 9, 2.9 * np.median(gaps)) else "arc")
