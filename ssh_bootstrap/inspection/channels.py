@@ -13,15 +13,18 @@ OTHER_UNITS = 8.0  # columns whose sizes are this factor apart are not readings 
 POST_WIDTH = np.radians(20.0)
 SHADOW = 0.15  # of the returns that the beams on either side get
 STEADY, LIVELY = 0.06, 0.15  # metres between a beam's low and high readings
+FEW_BEAMS = 24  # fewer are too far apart to read alike
+SWEPT = 0.75  # of the variance of all readings
 WITHIN_BODY = 1.0  # metres
 
 
 class Health(NamedTuple):
-    """One flag a channel."""
+    """The arrays hold one flag a channel."""
 
     dead: Bools  # never varies
     blocked: Bools  # a beam that something on the robot is in the way of
     idle: Bools  # dead, but perhaps only for having had nothing in range
+    swept: bool  # the robot turned enough to tell a post on it from a gap in the room
 
 
 def to_senses(source: Source) -> Floats:
@@ -50,11 +53,17 @@ def check_health(source: Source, senses: Floats) -> Health:
     highest, lowest = np.fmax.reduce(source.values), np.fmin.reduce(source.values)
     dead = ~(highest > lowest)
     blocked = _blocked(source) if source.scans else np.zeros(len(dead), bool)
-    return Health(dead, blocked, dead & ~blocked & ~(np.fmin.reduce(senses) < 1))
+    idle = dead & ~blocked & ~(np.fmin.reduce(senses) < 1)
+    # Turning shows every beam the same things, so that their means come to differ little.
+    seen = np.nan_to_num(senses[:, ~(dead | blocked)], nan=1.0)
+    swept = bool(seen.size and seen.mean(axis=0).var() < SWEPT * seen.var())
+    return Health(dead, blocked, idle, swept)
 
 
 def in_declared_order(senses: Floats) -> bool:
     """Whether each beam reads more like the next than like one anywhere else."""
+    if senses.shape[1] < FEW_BEAMS:
+        return True
     rows = senses[:: len(senses) // 200 + 1]
     near, far = (np.abs(rows - np.roll(rows, hop, axis=1)) for hop in (1, rows.shape[1] // 3))
     known = ~np.isnan(near + far)
@@ -86,10 +95,13 @@ def _blocked(source: Source) -> Bools:
     beside = grey_closing(rates, width, mode="wrap" if closed else "nearest")
     blocked: Bools = (rates < SHADOW * beside) & (beside > 0.1)
 
+    if step > POST_WIDTH / 4:
+        return blocked  # between beams so far apart, every wall ends in an edge
+
     ranges = source.values[:: len(returned) // 2000 + 1].clip(max=2 * WITHIN_BODY + 10)
     low, high = np.full((2, count), np.inf)
     for beam in np.flatnonzero(~np.isnan(ranges).all(axis=0)):
-        low[beam], high[beam] = np.nanquantile(ranges[:, beam], [0.03, 0.97])
+        low[beam], high[beam] = np.nanquantile(ranges[:, beam], [0.05, 0.9])
     steady = (high < WITHIN_BODY) & (high < low + STEADY)
     lively = high > low + LIVELY
     # A wall that the robot keeps beside is steady too, but fades into the rest with no edge.

@@ -4,8 +4,50 @@ import numpy as np
 
 from ssh_bootstrap.core.numeric import Floats
 from ssh_bootstrap.inspection.findings import DeadBand
+from ssh_bootstrap.inspection.recording import Commands
+from ssh_bootstrap.inspection.response import Totals
+from ssh_bootstrap.inspection.senses import Senses, as_experience
+from ssh_bootstrap.sensorimotor.channels import noise_levels
 
 MIN_PAIRS = 4
+WINDOW = 0.5  # seconds
+
+
+def dead_bands_by_change(senses: Senses, commands: Commands, lag: float) -> list[DeadBand]:
+    """Where motion cannot be measured, by how much an array's readings change at all."""
+    channels, times = senses.layouts[0].array.channels, senses.source.times
+    experience = as_experience(times, senses.values)
+    length = experience.dimensions.steps(WINDOW)
+    rows = experience.windows(length)
+    rows = rows[times[rows + length] > times[rows]]
+    starts, ends, totals = times[rows], times[rows + length], Totals(commands, np.inf)
+    sent = totals.mean(starts, ends)
+    steady = np.isclose(totals.mean(starts - lag - 0.2, starts), sent, 0.05, 1e-6).all(axis=1)
+
+    values = senses.values[:, channels]
+    changes = np.abs(values[rows + length] - values[rows])
+    counts = np.count_nonzero(values[rows] < 1, axis=1)
+    change = np.nansum(changes, axis=1) / counts.clip(1)
+    floor = 1.2 * max(noise_levels(experience, channels)) + 1e-4
+    moved = np.sqrt((change**2 - floor**2).clip(0.0))
+    shares = np.abs(sent) / (np.abs(sent).max(axis=0, initial=0.0) + 1e-12)
+
+    bands = []
+    for motor, name in enumerate(commands.motors):
+        share = shares[:, motor]
+        leads = steady & (counts > 2) & (share > 0.95 * shares.max(axis=1))
+        strong = leads & (share > 0.5)
+        if not strong.any() or not (
+            usual := np.median(moved[strong] / np.abs(sent[strong, motor]))
+        ):
+            continue
+        size = np.abs(sent[leads, motor])
+        band = find_dead_band(name, starts[leads], size, moved[leads] / usual, 1.5 * floor / usual)
+        # That a small command moves the robot says nothing of this motor if others were driven too.
+        alone = ((shares[leads] < 0.01) | (shares[leads] > 0.9 * share[leads, None])).all()
+        if band and (band.sure if band.ignored else alone):
+            bands.append(band._replace(sure=False))
+    return bands
 
 
 def find_dead_band(
@@ -21,12 +63,13 @@ def find_dead_band(
     usual = float(np.median(ratios[sizes >= np.quantile(sizes, 0.8)]))
     if usual < 0.1:
         return None
-    still = np.abs(ratios) < 0.2 * usual
+    still = np.abs(ratios) < 0.35 * usual
 
     # The edge is where "still below, moving above" has the fewest exceptions.
     edges = np.append(0, np.flatnonzero(np.diff(sizes)) + 1)
     edge = int(edges[np.argmax(np.append(0, np.cumsum(2 * still - 1))[edges])])
-    if edge >= MIN_PAIRS and still[:edge].mean() > 0.85 and still[edge:].mean() < 0.2:
+    sharp = edge >= MIN_PAIRS and still[:edge].mean() > 0.8 and still[edge:].mean() < 0.25
+    if sharp and abs(ratios[:edge].mean()) < 0.12 * usual:
         # On a single occasion it may have been against a wall.
         occasions = 1 + int(np.sum(np.diff(np.sort(times[order[:edge]])) > 1.5))
         return DeadBand(motor, float(sizes[edge - 1]), float(sizes[edge]), occasions > 1)

@@ -42,6 +42,7 @@ class Inspection:
             ]
             if not senses.still:
                 data["dead"] += (first + np.flatnonzero(senses.health.dead)).tolist()
+            if not senses.still and senses.health.swept:
                 data["blocked"] += (first + np.flatnonzero(senses.health.blocked)).tolist()
         forward, turn, latency = (
             answer.value if isinstance(answer, Estimate) else None
@@ -87,10 +88,11 @@ def _study_driving(senses: Senses, commands: Commands) -> tuple[Driving, Respons
         return study_motors(senses, commands), None
     if not senses.in_order:
         return Driving.lacking(Lack.ORDER), None
-    response = measure_response(source.times, _without_the_body(senses), commands)
+    response = measure_response(source.times, _room_only(senses), commands)
     driving = judge_driving(response) if response else Driving.lacking(Lack.DRIVING)
-    if np.ptp(source.angles) > SPARSE * len(source.angles) and _answers(driving) < 3:
-        driving = max(driving, study_motors(senses, commands), key=_answers)
+    sparse = np.ptp(source.angles) > SPARSE * len(source.angles)
+    if sparse and _answers(driving) < 3 and not driving.crossed:
+        driving = max(study_motors(senses, commands), driving, key=_answers)
     return driving, response
 
 
@@ -98,14 +100,19 @@ def _answers(driving: Driving) -> int:
     return sum(isinstance(a, Estimate) for a in (driving.forward, driving.turn, driving.latency))
 
 
-def _without_the_body(senses: Senses) -> list[Scan]:
-    """What moves with the laser would hold every match back."""
+def _room_only(senses: Senses) -> list[Scan]:
+    """What moves with the laser would hold every match back.
+
+    That is the robot's body, and the circle that a driver draws at the end of the laser's reach.
+    """
     source, angles, health = senses.source, senses.source.angles, senses.health
     assert angles is not None
     fixed = (health.blocked | health.dead) & (not senses.still)
+    reach = 0.93 * source.values.max(where=np.isfinite(source.values), initial=0.0)
 
     def cleared(scan: Scan) -> Scan:
         hidden = np.interp(scan.angles, angles, fixed, period=math.tau) > 0.3
-        return Scan(scan.angles, np.where(hidden, np.nan, scan.ranges))
+        ranges = np.where(scan.ranges > reach, np.inf, scan.ranges)
+        return Scan(scan.angles, np.where(hidden, np.nan, ranges))
 
-    return list(map(cleared, source.scans)) if fixed.any() else source.scans
+    return list(map(cleared, source.scans))

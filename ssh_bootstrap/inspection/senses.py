@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssh_bootstrap.core.models import Knowledge, SensorArray
+from ssh_bootstrap.core.models import Knowledge, SensorArray, SensoryModel
 from ssh_bootstrap.core.numeric import TAU, Floats, Ints
 from ssh_bootstrap.core.samples import Dimensions, Experience
 from ssh_bootstrap.inspection.channels import Health, check_health, in_declared_order, to_senses
 from ssh_bootstrap.inspection.recording import MIN_ROWS, Source
-from ssh_bootstrap.sensorimotor.layout import fit_layout
+from ssh_bootstrap.sensorimotor.layout import SPARSE, differs, fit_layout
 
 MAX_READINGS = 1_500_000
 LIKELY = 0.8  # the confidence from which a lone array is reported though it has not settled
@@ -57,7 +57,10 @@ def study_senses(source: Source) -> Senses:
     for found in model.arrays:
         array = found.but(channels=seeing[found.channels].tolist())
         surprises = _surprises(array, source)
-        whole = len(model.arrays) == 1 and _fits_declared_shape(array, source)
+        fits = _fits_declared_shape(array, source)
+        if source.scans and in_order and array.shape == "ring" and not fits:
+            continue  # the two ends of a laser's arc read alike in a corridor
+        whole = len(model.arrays) == 1 and fits
         whole &= len(array.channels) > 0.85 * int(np.sum(~(health.dead | health.blocked)))
         slips = SLIPS * len(array.channels) if source.scans else 0
         as_declared = array.shape != "grid" and len(surprises) <= slips
@@ -65,7 +68,7 @@ def study_senses(source: Source) -> Senses:
         confirmed = whole and as_declared and len(array.channels) > 7
         # A driver does not misplace a few dozen of its beams; too few returns do.
         likely = whole and model.confidence >= LIKELY and not (source.scans and in_order)
-        if model.settled or confirmed or likely:
+        if confirmed or ((model.settled or likely) and _holds_throughout(found, experience)):
             sure = model.settled or (confirmed and not surprises)
             layouts.append(Layout(array, sure, as_declared, surprises))
     still = len({*model.dead, *model.unsteady}) == len(seeing)
@@ -84,10 +87,27 @@ def as_experience(times: Floats, senses: Floats, applied: Floats | None = None) 
     return Experience(dimensions, steps, senses, applied)
 
 
+def halves(experience: Experience) -> list[Experience]:
+    """The earlier and the later."""
+    middle = len(experience) // 2
+    steps, senses, applied = experience.steps, experience.senses, experience.applied
+    parts = slice(middle), slice(middle, None)
+    return [Experience(experience.dimensions, steps[p], senses[p], applied[p]) for p in parts]
+
+
 def period_of(times: Floats) -> float:
     """The usual time between rows, even if they arrive in bursts or the clock is coarse."""
     span = min(10, len(times) - 1)
     return float(np.clip(np.median(times[span:] - times[:-span]) / span, 0.005, 2.0))
+
+
+def _holds_throughout(array: SensorArray, experience: Experience) -> bool:
+    """A few wide-set sensors can settle in a false order, in one room and under one controller."""
+    if len(array.channels) > SPARSE:
+        return True
+    fits = (fit_layout(half, Knowledge()).arrays for half in halves(experience))
+    whole = SensoryModel(arrays=[array])
+    return all(any(not differs(SensoryModel(arrays=[a]), whole) for a in fit) for fit in fits)
 
 
 def _surprises(array: SensorArray, source: Source) -> list[tuple[int, int]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ssh_bootstrap.core.numeric import Bools, wrap
+from ssh_bootstrap.inspection.channels import FEW_BEAMS
 from ssh_bootstrap.inspection.findings import DeadBand, Estimate, Lack
 from ssh_bootstrap.inspection.inspect import Inspection, degrees
 from ssh_bootstrap.inspection.senses import Layout, Senses
@@ -37,7 +38,7 @@ LACKS = {
         "Start and stop sharply ten times, at uneven intervals and within the robot's top speed.",
     ),
     Lack.SLOW_COMMANDS: (
-        "No small command was held on one axis alone",
+        "No small command was held for long enough, on its own",
         "Hold several very slow advances for 3 s each, then several very slow turns.",
     ),
     Lack.SCENERY: (
@@ -103,14 +104,17 @@ def advice(found: list[Finding]) -> list[str]:
 
 
 def _health(senses: Senses) -> Iterator[Finding]:
-    source, (dead, blocked, idle) = senses.source, senses.health
+    source, (dead, blocked, idle, swept) = senses.source, senses.health
     if senses.still:
         text = f"Nothing but noise changes in {source.name}: it is dead, or it saw nothing move."
         yield Finding("Channels", UNKNOWN, text, LACKS[Lack.LAYOUT][1])
         return
     # Where most channels show nothing, the robot may simply have stood still.
     lively = int(np.count_nonzero(dead | blocked)) + len(senses.noisy) < len(dead) / 2
-    if blocked.any():
+    if blocked.any() and not swept:
+        text = f"Blocked, or always facing the same way in the room: {_names(senses, blocked)}."
+        yield Finding("Channels", UNKNOWN, text, LACKS[Lack.LAYOUT][1])
+    elif blocked.any():
         text = f"Blocked by part of the robot, or dead: {_names(senses, blocked)}."
         yield Finding("Channels", _level(lively), text)
     if (stuck := dead & ~blocked & ~idle).any():
@@ -133,7 +137,7 @@ def _order(senses: Senses) -> Iterator[Finding]:
     name, how = senses.source.name, LACKS[Lack.LAYOUT][1]
     if len(senses.source.labels) < 5:
         yield Finding("Order", UNKNOWN, f"An array takes five channels, more than {name} has.")
-    elif not senses.source.scans:
+    elif not senses.source.scans or len(senses.source.labels) < FEW_BEAMS:
         yield Finding("Order", UNKNOWN, f"No order of {name} holds throughout the recording.", how)
     elif senses.in_order:
         text = f"Neighbouring beams of {name} read alike, but show too little to derive the order."
