@@ -107,7 +107,7 @@ def _pairs(times: Floats, commands: Commands) -> tuple[Ints, Ints]:
 
     usable = (ends - starts >= WINDOW) & (ends - starts < LONGEST_WINDOW)
     # What was sent before the recording began is unknown.
-    usable &= starts > commands.times[0] + 0.5
+    usable &= starts > commands.times[0] + DELAYS[-1]
     usable &= lately(np.abs(commands.values).sum(axis=1) > 0, DELAYS[-1] + 1, 1.0)
     usable &= ~lately(np.isnan(commands.values.sum(axis=1)), 1.0, 0.0)
     chosen = np.flatnonzero(usable)
