@@ -30,7 +30,14 @@ setup(
         (f"share/{PACKAGE}", ["package.xml"]),
         *(
             (f"share/{PACKAGE}/{folder}", glob(f"{folder}/*.*"))
-            for folder in ("launch", "config", "config/robots", "config/sweeps", "worlds")
+            for folder in (
+                "launch",
+                "config",
+                "config/drivers",
+                "config/robots",
+                "config/sweeps",
+                "worlds",
+            )
         ),
     ],
     python_requires=">=3.10",

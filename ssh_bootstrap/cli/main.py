@@ -10,7 +10,7 @@ from ssh_bootstrap.core.errors import InputError
 # Each is a module here, with `add_arguments(parser)` and `run(arguments) -> exit status`.
 COMMANDS = {
     "run": "learn in the simulator, with no ROS, and write the model and a report",
-    "nodes": "run the simulator and the learner as ROS 2 nodes in one process, until Ctrl-C",
+    "nodes": "run the learner as ROS 2 nodes in one process, on the simulator or a real robot",
     "inspect": "check a robot's sensors and motors from a ROS bag, a CARMEN log or a CSV table",
     "sweep": "run robots x worlds x faults x methods x seeds, and sum up the results",
     "paper": "run the experiments of Pierce and Kuipers, and check each of their claims",

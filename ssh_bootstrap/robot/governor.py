@@ -17,7 +17,6 @@ State = Literal["stopped", "waiting", "surveying", "driving", "teleoperated"]
 
 TELEOP_SECONDS = 1.0  # a person has the robot until so long after their last command
 NOT_STARTED = "it has not been started"
-RELEARN = "{}; relearning moves at random, so it waits for a start"
 
 
 class Governor:
@@ -35,33 +34,38 @@ class Governor:
         self._wanted: Floats = np.zeros(3)
         self._started: float | None = None
         self._stopped_by = NOT_STARTED
-        self._hazards: dict[object, str] = {}
+        self.hazards: dict[object, str] = {}
         self._teleop: tuple[float, Floats] = -math.inf, np.zeros(3)
         self._updated: float | None = None
 
     def start(self, now: float) -> str | None:
         """Begin a run, with fresh budgets. Returns the reason if it will not."""
-        if refusal := next(iter(self._hazards.values()), None) or self._silent_sensor(now):
+        if refusal := next(iter(self.hazards.values()), None) or self._silent_sensor(now):
             return refusal
         if self._started is None:
             self._started, self.metres = now, 0.0
         return None
 
-    def stop(self, reason: str, distrust: bool = False) -> None:
-        """Stand still until started again; `distrust` if the robot itself may have changed."""
+    def stop(self, reason: str) -> None:
+        """Stand still until started again."""
         if self._started is not None:
             self._started, self._stopped_by = None, reason
         # A survey must be made from one spot, and a stopped robot may be carried off.
-        if distrust or self.guard.surveying:
+        if self.guard.surveying:
             self.guard.distrust()
+
+    def suspect(self, fault: str) -> None:
+        """The learner has found that the robot changed, so the guard may be wrong about it too."""
+        self.stop(f"{fault}; relearning moves at random, so it waits for a start")
+        self.guard.distrust()
 
     def warn(self, source: object, hazard: str | None) -> None:
         """A hazard stops the robot, and forbids a start until its source reports None."""
         if hazard:
-            self._hazards[source] = hazard
+            self.hazards[source] = hazard
             self.stop(hazard)
         else:
-            self._hazards.pop(source, None)
+            self.hazards.pop(source, None)
 
     def see(self, index: int, scan: Scan, now: float) -> None:
         self.sensors[index].feed(now)

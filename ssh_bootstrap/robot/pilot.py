@@ -8,7 +8,7 @@ from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.numeric import Floats
 from ssh_bootstrap.core.samples import Sample
 from ssh_bootstrap.robot.driver import Driver
-from ssh_bootstrap.robot.governor import RELEARN, Governor
+from ssh_bootstrap.robot.governor import Governor
 from ssh_bootstrap.robot.sampler import MAX_LATE_STEPS, Reading, Sampler
 from ssh_bootstrap.robot.scans import Scan
 
@@ -51,7 +51,7 @@ class Pilot:
         progress = self.agent.board.progress
         if progress and len(progress.repairs) > self._repairs:
             self._repairs = len(progress.repairs)
-            self.governor.stop(RELEARN.format(progress.repairs[-1].cause), distrust=True)
+            self.governor.suspect(progress.repairs[-1].cause)
         outputs = self.governor.update(now)
         self._sampler.note(self.governor.applied(), now)
         return outputs

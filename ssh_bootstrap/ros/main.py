@@ -33,7 +33,7 @@ CLASSES: dict[str, type[Node]] = {
     "visualizer": Visualizer,
 }
 
-STOP_SIGNALS = signal.SIGINT, signal.SIGTERM
+STOP_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP  # the last, when ssh drops
 CHECK_SECONDS = 0.1
 
 
@@ -64,6 +64,7 @@ def spin(
             node = CLASSES.get(role, StageNode)(role, namespace, parameters)
             way_out.callback(node.destroy_node)
             way_out.callback(node.close)
+            way_out.callback(node.settle)
             executor.add_node(node)
             nodes.append(node)
         way_out.callback(executor.shutdown)

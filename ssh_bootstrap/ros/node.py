@@ -12,7 +12,6 @@ from rclpy.parameter import Parameter
 from rclpy.publisher import Publisher
 from rclpy.timer import Timer
 
-from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.ros.graph import NODES
 from ssh_bootstrap.ros.settings import PARAMETERS, Settings, checked
 from ssh_bootstrap.ros.topic import Topic
@@ -36,13 +35,16 @@ class Node(rclpy.node.Node):
             automatically_declare_parameters_from_overrides=True,
         )
         self.role = role  # its key in NODES, whatever it has been renamed to
-        self.failure: InputError | None = None  # set by a callback, to end the process
+        self.failure: BaseException | None = None  # set by a callback, to end the process
         self.settings = self._declare_settings()
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self.open()
 
     def open(self) -> None:
         """Make the publishers, subscriptions and timers."""
+
+    def settle(self) -> None:
+        """Called before `close`, to end any work on other threads."""
 
     def close(self) -> None:
         """Called on every way out, while publishing still works."""
@@ -67,7 +69,7 @@ class Node(rclpy.node.Node):
 
         self.create_subscription(topic.message, topic.name, receive, topic.listening or topic.qos)
 
-    def every(self, seconds: float, callback: Callable[[], None]) -> Timer:
+    def every(self, seconds: float, callback: Callable[[], object]) -> Timer:
         """A timer on the steady clock, which runs on while simulated time stands still."""
         return self.create_timer(seconds, callback, clock=self._steady_clock)
 

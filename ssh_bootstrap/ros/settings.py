@@ -3,18 +3,19 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import Field, dataclass, field, fields
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ssh_bootstrap.agent.keeper import SavedModel
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.samples import Dimensions
 
-Value = str | int | float
-V = TypeVar("V", str, int, float)
+Value = str | bool | int | float
+V = TypeVar("V", str, bool, int, float)
 
 # Parameters that ROS gives to every node.
 BUILT_IN = ("use_sim_time", "start_type_description_service")
-KINDS = {str: "text", int: "a whole number", float: "a number"}
+KINDS = {str: "text", int: "a whole number", float: "a number", bool: "true or false"}
 
 
 def _setting(default: V, description: str, bounds: tuple[V, V] | None = None) -> V:
@@ -32,12 +33,23 @@ class Settings:
     )
     model: str = _setting("", "A saved model to carry on from. It is only read.")
     out: str = _setting("", "The folder to save model.json in. Empty means a new one in runs/.")
+    driver: str = _setting("", "A real robot's driver file, or the name of a shipped one.")
+    real_time: bool = _setting(
+        False, "Whether the robot is real: fits run beside it, and it resumes what is in `out`."
+    )
+
+    def model_to_load(self) -> str:
+        """A real robot's checkpoint comes first, or a restart would lose what it had learned."""
+        checkpoint = Path(self.out, "model.json").expanduser()
+        return str(checkpoint) if self.real_time and checkpoint.exists() else self.model
 
     def saved_model(self, fitting: Dimensions | None = None) -> SavedModel | None:
-        return SavedModel.load(self.model, fitting, self.method or None) if self.model else None
+        path = self.model_to_load()
+        return SavedModel.load(path, fitting, self.method or None) if path else None
 
 
 PARAMETERS: dict[str, Field[Any]] = {parameter.name: parameter for parameter in fields(Settings)}
+SIMULATED = tuple(name for name in PARAMETERS if name not in ("driver", "real_time"))
 
 
 def checked(values: Mapping[str, object], source: object) -> dict[str, Any]:
@@ -55,7 +67,10 @@ def _convert(name: str, given: object, source: object) -> Value:
     parameter = PARAMETERS[name]
     kind, bounds = type(getattr(Settings, name)), parameter.metadata["bounds"]
     # By way of text: launch arguments are text, and YAML reads `speed: 5` as a whole number.
-    if type(given) in KINDS:
+    if kind is bool:
+        if isinstance(given, bool):
+            return given
+    elif type(given) in (str, int, float):
         with suppress(ValueError):
             value: Value = kind(str(given))
             if not bounds or bounds[0] <= value <= bounds[1]:

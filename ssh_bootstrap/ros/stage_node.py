@@ -1,6 +1,10 @@
 """Any stage of the learner as a node, wired from its row of `WIRING`."""
 
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from typing import TypeVar
 
 from ssh_bootstrap.agent.board import Board
 from ssh_bootstrap.agent.stage import Setup, find_method
@@ -11,9 +15,14 @@ from ssh_bootstrap.core.samples import Dimensions, Features, Sample
 from ssh_bootstrap.ros.learner_topics import DIMENSIONS, board_topics
 from ssh_bootstrap.ros.node import Node
 from ssh_bootstrap.ros.pacing import Ready, follows_fit, ready_topic
+from ssh_bootstrap.ros.topic import EVERY, Topic
+
+T = TypeVar("T")
 
 PER_STEP = ("raw_sense", "features")
 ROLL_CALL_SECONDS = 0.1
+# Every call into numpy or ROS gives up the interpreter, and waits this long to get it from a fit.
+SWITCH_SECONDS = 0.0002
 
 
 class StageNode(Node):
@@ -27,7 +36,30 @@ class StageNode(Node):
         self.steps = saved.steps if saved else 0  # the step that it expects next
         self.dimensions: Dimensions | None = None
         self._method = find_method(self.method)
+        self._worker: ThreadPoolExecutor | None = None
         self.subscribe(DIMENSIONS, self._on_dimensions)
+        if self.settings.real_time:
+            self._worker = ThreadPoolExecutor(1, self.role)
+            sys.setswitchinterval(SWITCH_SECONDS)
+
+    def subscribe(self, topic: Topic[T], callback: Callable[[T], None]) -> None:
+        """A real robot does not wait, so there a stage works on a thread of its own."""
+        if not (worker := self._worker):
+            super().subscribe(topic, callback)
+            return
+
+        def note_failure(work: Future[None]) -> None:
+            self.failure = self.failure or (None if work.cancelled() else work.exception())
+
+        # After a restart, the steps and events that are still on offer have been acted on.
+        super().subscribe(
+            topic.live() if topic.qos is EVERY else topic,
+            lambda value: worker.submit(callback, value).add_done_callback(note_failure),
+        )
+
+    def settle(self) -> None:
+        if self._worker:
+            self._worker.shutdown(cancel_futures=True)
 
     def start(self, dimensions: Dimensions) -> None:
         """Make the stage and its topics, now that the robot's dimensions are known."""
@@ -41,10 +73,10 @@ class StageNode(Node):
         paced_by = [name for name in wiring.inputs if name in PER_STEP] or ["raw_sense"]
         self._expected = dict.fromkeys(paced_by, self.steps)
         self._inputs = list(dict.fromkeys([*wiring.inputs, *paced_by]))
+        self.publish_changes()
         for name in self._inputs:
             self.subscribe(topics[name], partial(self._on_input, name))
         self._roll_call = self.every(ROLL_CALL_SECONDS, self._look_for_peers)
-        self.publish_changes()
 
     def publish_changes(self) -> None:
         for name, publish in self._outputs.items():

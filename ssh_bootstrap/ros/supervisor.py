@@ -27,6 +27,7 @@ class SupervisorNode(StageNode):
     def open(self) -> None:
         super().open()
         self._path = make_folder(Path(self.settings.out or new_run_folder())) / "model.json"
+        self._loaded = self.settings.model_to_load()
         self._publish_status = self.advertise(STATUS)
         self._publish_choices = self.advertise(CHOICES)
         self._reported: tuple[object, ...] = ()
@@ -39,6 +40,8 @@ class SupervisorNode(StageNode):
 
     def start(self, dimensions: Dimensions) -> None:
         self.get_logger().info(f"What is learned will be saved in {self._path.absolute()}")
+        if self._loaded:
+            self.get_logger().info(f"Carrying on from {self._loaded}")
         super().start(dimensions)
 
     def close(self) -> None:

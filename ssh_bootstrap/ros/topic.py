@@ -1,7 +1,7 @@
 """What a topic is: a name, a message type, a quality of service, and a way to convert."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from builtin_interfaces.msg import Time
@@ -29,6 +29,15 @@ class Topic(Generic[T]):
     encode: Callable[[T], Any]
     decode: Callable[[Any], T]
     listening: QoSProfile | None = None  # a subscriber's QoS, if it asks for less than `qos`
+
+    def live(self) -> "Topic[T]":
+        """For a subscriber that wants nothing from before it started."""
+        return replace(self, listening=QoSProfile(depth=self.qos.depth))
+
+
+def type_name(message: type) -> str:
+    """As the ROS graph has it: `sensor_msgs/msg/LaserScan`."""
+    return f"{message.__module__.partition('.')[0]}/msg/{message.__name__}"
 
 
 def plain_topic(name: str, message: type, qos: QoSProfile) -> Topic[Any]:

@@ -103,6 +103,12 @@ class Graph:
             process.send_signal(number)
         return {name: process.wait(PATIENCE) for name, process in self.processes.items()}
 
+    def kill(self, name):
+        """End one process with no warning; whether it had been running."""
+        process = self.processes.pop(name)
+        process.kill()
+        return process.wait(PATIENCE) == -signal.SIGKILL
+
     def close(self):
         try:
             self.stop(signal.SIGTERM)

@@ -9,7 +9,7 @@ import pytest
 from ssh_bootstrap.agent.wiring import WIRING
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.ros.graph import LAUNCH_ARGUMENTS, NODES, plan
-from ssh_bootstrap.ros.settings import PARAMETERS
+from ssh_bootstrap.ros.settings import PARAMETERS, SIMULATED
 
 ROOT = Path(__file__).parents[2]
 
@@ -23,14 +23,14 @@ def test_the_learner_is_told_nothing_about_the_robot_or_the_world():
     nodes = plan({"world": "t", "robot": "tank_scrambled", "seed": "4", "speed": "2"})
     assert nodes["simulator"] == {"world": "t", "robot": "tank_scrambled", "seed": 4, "speed": 2.0}
     for stage in WIRING:
-        assert set(nodes[stage]) <= {"method", "seed", "model", "out"}
+        assert set(nodes[stage]) <= {"method", "seed", "model", "out", "real_time"}
         assert nodes[stage]["seed"] == 4
 
 
 def test_the_shipped_parameter_file_lists_the_defaults():
     path = ROOT / "config" / "params.yaml"
     assert plan({}, params_file=str(path)) == plan({})
-    assert re.findall(r"^    (\w+):", path.read_text(), re.MULTILINE) == list(PARAMETERS)
+    assert re.findall(r"^    (\w+):", path.read_text(), re.MULTILINE) == list(SIMULATED)
 
 
 @pytest.mark.parametrize(
@@ -106,5 +106,5 @@ def test_the_manual_lists_every_node_and_argument():
     nodes = {name: tuple(re.findall(r"`(\w+)`", cell)) for name, cell in table("Nodes").items()}
     assert nodes == NODES
     defaults = {name: default for name, (default, _) in LAUNCH_ARGUMENTS.items()}
-    defaults |= {name: str(parameter.default) for name, parameter in PARAMETERS.items()}
+    defaults |= {name: str(PARAMETERS[name].default) for name in SIMULATED}
     assert {name: cell.strip(" `") for name, cell in table("Launch arguments").items()} == defaults

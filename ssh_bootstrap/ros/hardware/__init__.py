@@ -1,0 +1,1 @@
+"""What the aggregator and the adapter do when the driver is a real robot's, in real time."""
