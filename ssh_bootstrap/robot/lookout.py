@@ -96,7 +96,7 @@ class Lookout:
 
     def covers(self, velocity: Floats) -> bool:
         """Whether it looks where the robot is going."""
-        covered = widened(self.in_view, max(self.spread, SHADOW))
+        covered = self._covered()
         if self.mounting:
             covered = covered[np.abs(np.angle(RAYS / self.mounting.shift(velocity))) <= AHEAD]
         return bool(covered.all() and not np.isnan(self.image).all())
@@ -108,14 +108,20 @@ class Lookout:
         seconds, approach = np.array(self._unexplained).T
         return bool(seconds[approach > speed].sum() >= 0.95 * SURPRISE_SECONDS)
 
+    def _covered(self) -> Bools:
+        bridged = max(self.spread + TAU / BINS.size, SHADOW)
+        return ~widened(~widened(self.in_view, bridged), bridged)
+
     def _compare(self, before: Floats) -> None:
         gained = float(np.fmin.reduce(before, initial=np.inf)) - self.nearest()
         if not (self.mounting and self._seconds and math.isfinite(gained)):
             return
-        expected = (self.mounting.shift(self._moved) / RAYS[np.nanargmin(self.image)]).real
-        # At rest, whatever comes nearer does so by itself.
+        where = np.nanargmin(self.image)
+        expected = (self.mounting.shift(self._moved) / RAYS[where]).real
+        # At rest, what comes nearer does so by itself. At the edge of the view, it is turning up.
         moving = np.abs(self._moved).max() > 0.02 * self._seconds
-        self._unexplained.append((self._seconds, moving * (gained - expected) / self._seconds))
+        telling = moving and not widened(~self._covered(), SHADOW)[where]
+        self._unexplained.append((self._seconds, telling * (gained - expected) / self._seconds))
         while sum(s for s, _ in self._unexplained) - self._unexplained[0][0] >= SURPRISE_SECONDS:
             self._unexplained.popleft()
 

@@ -19,9 +19,11 @@ NUDGE_METRES = (0.015, 0.08)  # with no room to spare, and at most
 SETTLE_SECONDS = 0.5
 LOOKS = 2  # scans averaged at each stop
 MAX_HEADINGS = 12
-PRECISION = 0.15  # radians
+PRECISION = 0.2  # radians
 LEAST_EFFECT = 0.25  # of the distance commanded
-INDEPENDENT = 24  # beams of one scan, at most, whose errors are their own
+INDEPENDENT, SPARSE = 24, 4  # beams of a nudge whose errors are their own, with slants and without
+STEEPEST = 2.5  # times as fast as the robot moves, that a range may change; faster is an edge
+NOISE = 0.03  # metres
 OFF_AXLE = 0.07  # metres by which the room may seem nearer to one bin than to another
 STEADY = 0.015  # metres
 TURN = np.array([0.0, 0.0, 1.0])
@@ -127,7 +129,7 @@ class Survey:
             yield from self._move(way * axis, metres)
             yield from self._look()
             for trial, old, new in zip(trials, before, self._images, strict=True):
-                trial.add((old - new) / (way * self._gone), 3.0 + 0.03 / self._gone)
+                trial.add(old, new, way * self._gone)
 
     def _spare(self, boldness: int = 1) -> float:
         """How far it may go without knowing which way."""
@@ -173,18 +175,23 @@ _NO_DIRECTION = (
 
 
 class _Trials:
-    """Nudges along one axis. On average a range shrinks by the cosine of its angle from travel."""
+    """Nudges along one axis. A range shrinks by the motion's part along the normal of its wall."""
 
     def __init__(self) -> None:
         self.rays: list[complex] = []
         self._shrinkage: list[float] = []
         self._independent = 0
 
-    def add(self, shrinkage: Floats, plausible: float) -> None:
-        usable = np.abs(shrinkage) < plausible
-        self.rays += RAYS[usable].tolist()
+    def add(self, before: Floats, after: Floats, metres: float) -> None:
+        shrinkage, logs = (before - after) / metres, np.log(before * after) / 2
+        slant = (np.roll(logs, -1) - np.roll(logs, 1)) * BINS.size / (2 * TAU)
+        # Beams with no neighbours are taken to meet their walls square on, as on average they do.
+        normals = RAYS * (1 - 1j * np.nan_to_num(slant))
+        usable = (np.abs(shrinkage) < STEEPEST + NOISE / abs(metres)) & (np.abs(normals) < STEEPEST)
+        self.rays += normals[usable].tolist()
         self._shrinkage += shrinkage[usable].tolist()
-        self._independent += min(int(np.count_nonzero(usable)), INDEPENDENT)
+        sparse = np.count_nonzero(np.isfinite(slant)) < np.count_nonzero(usable) / 2
+        self._independent += min(int(np.count_nonzero(usable)), SPARSE if sparse else INDEPENDENT)
 
     def fit(self) -> tuple[complex, float]:
         """The motion for each metre commanded, and its standard error."""

@@ -69,7 +69,7 @@ class Node(rclpy.node.Node):
 
         self.create_subscription(topic.message, topic.name, receive, topic.listening or topic.qos)
 
-    def every(self, seconds: float, callback: Callable[[], object]) -> Timer:
+    def every(self, seconds: float, callback: Callable[[], Any]) -> Timer:
         """A timer on the steady clock, which runs on while simulated time stands still."""
         return self.create_timer(seconds, callback, clock=self._steady_clock)
 

@@ -10,6 +10,8 @@ import numpy as np
 import yaml
 
 from physics.scenes import LEG_RADIUS, LIDAR_BEHIND_AXLE, NOISE, RANGE_MAX, RANGE_MIN
+from ssh_bootstrap.robot.driver import Driver
+from ssh_bootstrap.robot.scans import Scan
 
 TICK = 0.04
 BEAMS = 360
@@ -21,8 +23,10 @@ POST_RADIUS = 0.005
 class Body:
     """`tick` passes TICK seconds. `scan` gives the fields of a LaserScan."""
 
+    driver = Driver()
+
     def __init__(self, scene):
-        self.scene, self.seconds, self.contacts = scene, 0.0, 0
+        self.scene, self.seed, self.seconds, self.contacts = scene, scene.seed, 0.0, 0
         self.command = (0.0, 0.0)
         self._rng = np.random.default_rng(scene.seed)
         self._in_flight = deque([self.command] * round(scene.lag / TICK))
@@ -31,6 +35,12 @@ class Body:
         self._in_flight.append(self.command)
         self.contacts += self.advance(*np.multiply(self._in_flight.popleft(), self.scene.signs))
         self.seconds += TICK
+
+    def send(self, velocity):
+        self.command = velocity[0], velocity[2]
+
+    def readings(self):
+        return [Scan.of(**self.scan())]
 
     def scan(self):
         ranges = self.cast() + self._rng.normal(0.0, NOISE, BEAMS)

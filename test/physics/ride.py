@@ -3,15 +3,13 @@
 from physics.bodies import TICK
 from physics.scenes import SCAN_SECONDS
 from ssh_bootstrap import Agent
-from ssh_bootstrap.robot.driver import Driver
 from ssh_bootstrap.robot.pilot import Pilot
-from ssh_bootstrap.robot.scans import Scan
 
 
 class Ride:
     def __init__(self, body, driver=None, agent=None):
-        self.body, driver = body, driver or Driver()
-        self.agent = agent or Agent(**dict(driver.dimensions()), seed=body.scene.seed)
+        self.body, driver = body, driver or body.driver
+        self.agent = agent or Agent(**dict(driver.dimensions()), seed=body.seed)
         self.pilot = Pilot(driver, self.agent)
         self.governor = self.pilot.governor
         self.scanning = True
@@ -24,11 +22,11 @@ class Ride:
 
     def step(self):
         body = self.body
-        if self.scanning:
-            self.pilot.hear(0, Scan.of(**body.scan()), body.seconds)
+        for index, reading in enumerate(body.readings() if self.scanning else []):
+            self.pilot.hear(index, reading, body.seconds)
         for _ in range(round(SCAN_SECONDS / TICK)):
-            if (velocity := self.pilot.update(body.seconds)) is not None:
-                body.command = velocity[0], velocity[2]
+            if (outputs := self.pilot.update(body.seconds)) is not None:
+                body.send(outputs)
             body.tick()
         progress, activity = self.agent.board.progress, self.agent.board.activity
         doing = progress and progress.stage, activity and activity.behavior
