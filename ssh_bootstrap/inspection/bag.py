@@ -29,7 +29,7 @@ TWISTS = ("Twist", "TwistStamped")
 WHEELS = ("Float64MultiArray", "Float32MultiArray", "Int32MultiArray", "Int16MultiArray")
 TRANSFORMS = ("TFMessage", "tfMessage")
 # Seconds within which a further message on a topic adds nothing.
-SPACING = {"LaserScan": 0.04, "Range": 0.04, "Odometry": 0.08}
+SPACING = {"LaserScan": 0.06, "Range": 0.04, "Odometry": 0.08}
 EARLY_TRANSFORMS = 500  # a mounting that is published on /tf shows among the first few
 POSSIBLE = (20.0, 20.0, 30.0)  # m/s and rad/s; no ground robot obeys more
 

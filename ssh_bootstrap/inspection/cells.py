@@ -50,10 +50,10 @@ class Cells:
         self.numeric = [index for index in range(self._width) if index not in self.text]
         _refuse_thousands([cell for i in self.numeric for cell in columns[i]])
 
-        start = next(
-            (i for i, row in enumerate(rows) if _numbers(row) >= usual / 2 and self._is_data(row)),
-            0,
+        data = (
+            i for i, row in enumerate(rows) if _numbers(row) >= usual / 2 and self._is_data(row)
         )
+        start = next(data, 0)
         titles = [row for row in rows[:start] if sum(map(bool, row)) > 0.6 * self._width]
         # The row of names is the most varied: one of units, or of groups, repeats itself.
         fitting = [row for row in titles if abs(len(row) - self._width) <= 1]
@@ -90,7 +90,9 @@ class Cells:
         run = max(
             (len(list(g)) for step, g in itertools.groupby(steps.tolist()) if step), default=0
         )
-        return not self._problem(row) and run < max(4, len(steps) - 3)
+        words = sum(values[i] is None for i in self.numeric if i < len(row))
+        # One word among numbers is a slip in a row of data, and is reported as that.
+        return words <= (len(self.numeric) > 3) and run < max(4, len(steps) - 3)
 
     def _problem(self, row: list[str]) -> str:
         if len(row) < self._width - 1 or any(row[self._width :]):

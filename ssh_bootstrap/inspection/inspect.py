@@ -1,6 +1,7 @@
 """An inspection from start to end, and its result as JSON."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -100,7 +101,7 @@ def _answers(driving: Driving) -> int:
     return sum(isinstance(a, Estimate) for a in (driving.forward, driving.turn, driving.latency))
 
 
-def _room_only(senses: Senses) -> list[Scan]:
+def _room_only(senses: Senses) -> Callable[[int], Scan]:
     """What moves with the laser would hold every match back.
 
     That is the robot's body, and the circle that a driver draws at the end of the laser's reach.
@@ -110,9 +111,10 @@ def _room_only(senses: Senses) -> list[Scan]:
     fixed = (health.blocked | health.dead) & (not senses.still)
     reach = 0.93 * source.values.max(where=np.isfinite(source.values), initial=0.0)
 
-    def cleared(scan: Scan) -> Scan:
+    def cleared(row: int) -> Scan:
+        scan = source.scans[row]
         hidden = np.interp(scan.angles, angles, fixed, period=math.tau) > 0.3
         ranges = np.where(scan.ranges > reach, np.inf, scan.ranges)
         return Scan(scan.angles, np.where(hidden, np.nan, ranges))
 
-    return list(map(cleared, source.scans))
+    return cleared

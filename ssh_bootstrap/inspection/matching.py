@@ -1,6 +1,6 @@
 """How the laser moved between scans, in metres and radians of its declared frame.
 
-All pairs are aligned at once, point to line. No command or odometry is used as a first guess, so
+Scans are aligned point to line. No command or odometry is used as a first guess, so
 the result cannot lean toward what it will be compared with.
 """
 
@@ -19,6 +19,7 @@ CELL = 0.05  # metres; returns this close are averaged, or noise would hide a wa
 MAX_POINTS = 150  # of the second scan
 FARTHEST = 30.0
 APART = 1000.0  # scans are laid this far from each other, so that one tree holds them all
+BATCH = 64  # pairs aligned at once
 NEIGHBOURS = 5
 TOLERANCES = (0.3, 0.2, 0.12, 0.08, 0.05, 0.03, 0.03, 0.02, 0.02)  # metres, round by round
 SECTORS = Bins(120)
@@ -36,7 +37,14 @@ class Moves(NamedTuple):
     shift: Points  # along the arc, in the laser's frame: x + iy
 
 
-def match(scans: list[Scan], firsts: Ints, seconds: Ints) -> Moves:
+def match(scans: dict[int, Scan], firsts: Ints, seconds: Ints) -> Moves:
+    """The motion from each of the first scans to its second."""
+    batches = (slice(start, start + BATCH) for start in range(0, len(firsts), BATCH))
+    turns, shifts = zip(*(_align(scans, firsts[b], seconds[b]) for b in batches), strict=True)
+    return Moves(np.concatenate(turns), np.concatenate(shifts))
+
+
+def _align(scans: dict[int, Scan], firsts: Ints, seconds: Ints) -> Moves:
     clouds = {row: _cloud(scans[row]) for row in {*firsts.tolist(), *seconds.tolist()}}
     walls = _Walls([clouds[row] for row in firsts])
     thinned = [clouds[row][:: len(clouds[row]) // MAX_POINTS + 1] for row in seconds]
@@ -130,7 +138,7 @@ def _laid_out(points: Points, owners: Ints) -> Floats:
     return np.column_stack([points.real + APART * owners, points.imag])
 
 
-def _rough_turns(scans: list[Scan], firsts: Ints, seconds: Ints) -> Floats:
+def _rough_turns(scans: dict[int, Scan], firsts: Ints, seconds: Ints) -> Floats:
     """The whole number of sectors by which each second scan is best turned onto the first."""
     before, after = (
         np.log([SECTORS.mean(scans[row]).clip(max=FARTHEST) for row in rows])

@@ -16,7 +16,7 @@ from ssh_bootstrap.sensorimotor.motion import MAX_LAG_SECONDS
 from ssh_bootstrap.sensorimotor.primitives import fit_primitives
 
 MAX_ROWS = 6000
-MAX_READINGS = 1_500_000
+MAX_READINGS = 800_000
 # Seconds by which commands are held back, since the stage itself looks for only a short lag.
 HEAD_STARTS = (0.0, 0.5, 1.0)
 PURE = 0.9  # the cosine within which a primitive must be the axis that a Twist names

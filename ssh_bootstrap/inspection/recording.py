@@ -11,10 +11,11 @@ from ssh_bootstrap.robot.scans import Bins, Scan
 
 Row = TypeVar("Row")
 
-MAX_READINGS = 3_000_000  # kept of one sensor, however long the recording
+MAX_READINGS = 2_500_000  # kept of one sensor, however long the recording
 MIN_ROWS = 20
 MAX_ROWS = 30_000
 STRETCH_ROWS = 100
+LIVELY = 0.15  # the share of readings that change in a moving robot, at the least
 MAX_BEAMS = 1100  # a denser scan is binned
 BINS_TO_A_TURN = 720
 TWIST = ("advance", "sideways", "turn")
@@ -64,10 +65,11 @@ class Recording:
 
 
 class Stretches(Generic[Row]):
-    """Keeps rows in bounded memory. When it is full, the stretch that changed least goes."""
+    """Keeps rows in bounded memory. When it is full, stretches go at random, still ones first."""
 
     def __init__(self) -> None:
         self.seen = 0
+        self._rng = np.random.default_rng(0)
         self._kept: list[tuple[float, int, list[tuple[float, Row]]]] = []
         self._open: list[tuple[float, Row]] = []
         self._glimpses: list[Floats] = []
@@ -77,7 +79,9 @@ class Stretches(Generic[Row]):
         self._open.append((time, row))
         self._glimpses.append(readings)
         if len(self._open) == STRETCH_ROWS:
-            heapq.heappush(self._kept, (self._change(), self.seen, self._open))
+            # Keeping only the liveliest would keep the turns and lose the straight runs.
+            worth = min(self._change(), LIVELY) * self._rng.uniform(0.5, 1.0)
+            heapq.heappush(self._kept, (worth, self.seen, self._open))
             self._open, self._glimpses = [], []
             while len(self._kept) * STRETCH_ROWS > min(MAX_ROWS, MAX_READINGS / len(readings)):
                 heapq.heappop(self._kept)
@@ -90,14 +94,14 @@ class Stretches(Generic[Row]):
 
     def notes(self, what: str) -> list[str]:
         kept = len(self._kept) * STRETCH_ROWS + len(self._open)
-        thinned = f"Of {self.seen} {what}, the {kept} in the liveliest stretches were used."
+        thinned = f"Of {self.seen} {what}, {kept} were used, in stretches throughout."
         return [thinned] * (kept < self.seen)
 
     def _change(self) -> float:
         width = min(map(len, self._glimpses))
         glimpses = np.array([readings[:width] for readings in self._glimpses[::10]])
         known = np.where(np.isfinite(glimpses), glimpses, 0.0)
-        return float(np.mean(np.abs(np.diff(known, axis=0)) > 0.1 * np.abs(known[1:])))
+        return float(np.mean(np.abs(np.diff(known, axis=0)) > 0.03 * np.abs(known[1:])))
 
 
 def laser_source(name: str, times: Floats, scans: list[Scan], mount: Mount | None) -> Source:

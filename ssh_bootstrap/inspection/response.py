@@ -1,5 +1,6 @@
 """Lines up a laser's measured motion with the commands, at the delay that explains it best."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,13 +41,15 @@ class Response(NamedTuple):
         return _blocks(self.times)
 
 
-def measure_response(times: Floats, scans: list[Scan], commands: Commands) -> Response | None:
+def measure_response(
+    times: Floats, scan_at: Callable[[int], Scan], commands: Commands
+) -> Response | None:
     """None if too few scans were taken while the robot was being driven."""
     firsts, seconds = _pairs(times, commands)
     if len(firsts) < MIN_PAIRS:
         return None
     starts, ends = times[firsts], times[seconds]
-    moves = match(scans, firsts, seconds)
+    moves = match({row: scan_at(row) for row in {*firsts, *seconds}}, firsts, seconds)
     turning, travel = moves.turn / (ends - starts), moves.shift / (ends - starts)
 
     accounts = [

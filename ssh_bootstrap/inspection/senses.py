@@ -10,11 +10,13 @@ from ssh_bootstrap.core.numeric import TAU, Floats, Ints
 from ssh_bootstrap.core.samples import Dimensions, Experience
 from ssh_bootstrap.inspection.channels import Health, check_health, in_declared_order, to_senses
 from ssh_bootstrap.inspection.recording import MIN_ROWS, Source
-from ssh_bootstrap.sensorimotor.layout import SPARSE, differs, fit_layout
+from ssh_bootstrap.sensorimotor.layout import DENSE, SPARSE, differs, fit_layout
+from ssh_bootstrap.sensorimotor.tour import shorten
 
-MAX_READINGS = 1_500_000
+MAX_READINGS = 800_000
 LIKELY = 0.8  # the confidence from which a lone array is reported though it has not settled
 SLIPS = 0.04  # the share of a laser's beams that a short recording may put out of place
+NEARBY = 6  # places
 GAP = 3.0  # periods without a reading, across which no change is taken
 
 
@@ -55,13 +57,15 @@ def study_senses(source: Source) -> Senses:
     in_order = in_declared_order(values[:, ~(health.dead | health.blocked)])
     layouts = []
     for found in model.arrays:
-        array = found.but(channels=seeing[found.channels].tolist())
+        array = _polished(found.but(channels=seeing[found.channels].tolist()), values)
         surprises = _surprises(array, source)
         fits = _fits_declared_shape(array, source)
-        if source.scans and in_order and array.shape == "ring" and not fits:
+        if source.scans and array.shape == "ring" and not fits:
             continue  # the two ends of a laser's arc read alike in a corridor
         whole = len(model.arrays) == 1 and fits
-        whole &= len(array.channels) > 0.85 * int(np.sum(~(health.dead | health.blocked)))
+        whole &= len(array.channels) > 0.85 * int(
+            np.sum(health.idle | ~(health.dead | health.blocked))
+        )
         slips = SLIPS * len(array.channels) if source.scans else 0
         as_declared = array.shape != "grid" and len(surprises) <= slips
         # The stage is blind to the declared order, so arriving at it is no accident.
@@ -69,7 +73,7 @@ def study_senses(source: Source) -> Senses:
         # A driver does not misplace a few dozen of its beams; too few returns do.
         likely = whole and model.confidence >= LIKELY and not (source.scans and in_order)
         if confirmed or ((model.settled or likely) and _holds_throughout(found, experience)):
-            sure = model.settled or (confirmed and not surprises)
+            sure = (confirmed and not surprises) or (model.settled and len(found.channels) > SPARSE)
             layouts.append(Layout(array, sure, as_declared, surprises))
     still = len({*model.dead, *model.unsteady}) == len(seeing)
     # A few stray returns look like noise too.
@@ -99,6 +103,32 @@ def period_of(times: Floats) -> float:
     """The usual time between rows, even if they arrive in bursts or the clock is coarse."""
     span = min(10, len(times) - 1)
     return float(np.clip(np.median(times[span:] - times[:-span]) / span, 0.005, 2.0))
+
+
+def _polished(array: SensorArray, values: Floats) -> SensorArray:
+    """A dense array, with beams that the stage left a place or two out put right.
+
+    The stage samples the rows, and a laser that takes its odd and even beams in separate sweeps
+    misleads it. Here every row counts, and near-equal readings count most.
+    """
+    count = len(array.channels)
+    if count <= DENSE or array.shape == "grid":
+        return array
+    rows, index = values[:, array.channels].astype(np.float32), np.arange(count)
+    distances = 2.0 * (1 - np.eye(count))
+    for hop in range(1, NEARBY + 1):
+        roots = np.abs(rows - np.roll(rows, -hop, axis=1)) ** 0.125
+        known = np.count_nonzero(~np.isnan(roots), axis=0)
+        means = (np.nansum(roots, axis=0) + 1.0) / (known + 1)
+        here = index if array.shape == "ring" else index[:-hop]
+        there = (here + hop) % count
+        distances[here, there] = distances[there, here] = means[here]
+    tour = shorten(index, distances)
+    # The tour comes back from any start and either way round, and the positions stay put.
+    steps = (np.roll(tour, -1) - tour + count // 2) % count - count // 2
+    tour = tour if np.median(steps) > 0 else tour[::-1]
+    start = tour.argmin() if array.shape == "ring" else (tour - np.roll(tour, 1)).argmin()
+    return array.but(channels=np.take(array.channels, np.roll(tour, -start)).tolist())
 
 
 def _holds_throughout(array: SensorArray, experience: Experience) -> bool:

@@ -34,7 +34,7 @@ def inspected(run, commands=None, delay=0.0, **changes):
 
 def test_matching_recovers_the_true_motion(lidar_run):
     firsts = np.arange(0, 290, 5)
-    moves = match(scans_of(lidar_run, first=math.radians(40)), firsts, firsts + 3)
+    moves = match(dict(enumerate(scans_of(lidar_run, first=math.radians(40)))), firsts, firsts + 3)
     east, north, turn = (lidar_run.poses[firsts + 3] - lidar_run.poses[firsts]).T
     shift = (east + 1j * north) * np.exp(-1j * (lidar_run.poses[firsts, 2] + turn / 2))
     assert np.mean(np.abs(moves.turn - turn) < 0.01) > 0.9
@@ -123,7 +123,7 @@ def test_a_long_recording_keeps_its_lively_stretches(monkeypatch):
     for time in range(5000):
         kept.add(time, time, np.full(3, 2 + math.sin(time) * (2000 <= time < 2300)))
     assert kept.rows()[1] == list(range(2000, 2300))
-    assert "Of 5000 rows, the 300" in kept.notes("rows")[0]
+    assert "Of 5000 rows, 300 were used" in kept.notes("rows")[0]
 
 
 def test_every_reason_has_its_words():
