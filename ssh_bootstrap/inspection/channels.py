@@ -24,6 +24,7 @@ class Health(NamedTuple):
     dead: Bools  # never varies
     blocked: Bools  # a beam that something on the robot is in the way of
     idle: Bools  # dead, but perhaps only for having had nothing in range
+    copies: dict[int, int]  # a column that repeats an earlier one exactly, and which
     swept: bool  # the robot turned enough to tell a post on it from a gap in the room
 
 
@@ -45,7 +46,7 @@ def to_senses(source: Source) -> Floats:
             np.quantile(known, 0.98), 1.5 * np.quantile(below, 0.98) if len(below) else np.inf
         )
         reach = reach if reach > low else known.max()
-        senses[:, kind] = scale(values - low, max(reach - low, 1e-12)).clip(0.0)
+        senses[:, kind] = scale(values - low, reach - low or 1.0).clip(0.0)
     return senses
 
 
@@ -57,7 +58,12 @@ def check_health(source: Source, senses: Floats) -> Health:
     # Turning shows every beam the same things, so that their means come to differ little.
     seen = np.nan_to_num(senses[:, ~(dead | blocked)], nan=1.0)
     swept = bool(seen.size and seen.mean(axis=0).var() < SWEPT * seen.var())
-    return Health(dead, blocked, idle, swept)
+    # A laser's driver may repeat beams to fill its array, which is no fault.
+    live = [] if source.scans else np.flatnonzero(~dead).tolist()
+    firsts: dict[bytes, int] = {}
+    originals = {c: firsts.setdefault(source.values[:, c].tobytes(), c) for c in live}
+    copies = {channel: first for channel, first in originals.items() if first != channel}
+    return Health(dead, blocked, idle, copies, swept)
 
 
 def in_declared_order(senses: Floats) -> bool:

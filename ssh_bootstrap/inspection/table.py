@@ -62,7 +62,7 @@ def read_table(lines: Iterable[str], motors: Sequence[str], period: float | None
     commands = None
     if driven:
         sent = np.column_stack([columns[column] for column in driven])
-        sent[np.isinf(sent)] = np.nan
+        sent[np.abs(sent) > 1e12] = np.nan
         commands = Commands("the motor columns", tuple(map(label, driven)), times, sent)
     return Recording([source], commands, bool(period) or clock is not None, notes)
 

@@ -104,7 +104,7 @@ def advice(found: list[Finding]) -> list[str]:
 
 
 def _health(senses: Senses) -> Iterator[Finding]:
-    source, (dead, blocked, idle, swept) = senses.source, senses.health
+    source, (dead, blocked, idle, copies, swept) = senses.source, senses.health
     if senses.still:
         text = f"Nothing but noise changes in {source.name}: it is dead, or it saw nothing move."
         yield Finding("Channels", UNKNOWN, text, LACKS[Lack.LAYOUT][1])
@@ -122,10 +122,13 @@ def _health(senses: Senses) -> Iterator[Finding]:
     if idle.any():
         text = f"Dead, or never had anything in range: {_names(senses, idle)}."
         yield Finding("Channels", UNKNOWN, text, LACKS[Lack.LAYOUT][1])
+    if copies:
+        pairs = (f"{source.labels[copy]} of {source.labels[first]}" for copy, first in copies.items())
+        yield Finding("Channels", _level(swept), f"An exact copy: {_some(pairs)}.")
     if senses.noisy:
         noisy = np.isin(np.arange(len(dead)), senses.noisy)
         yield Finding("Channels", "likely", f"Only noise or drift: {_names(senses, noisy)}.")
-    if not (dead.any() or blocked.any() or senses.noisy):
+    if not (dead.any() or blocked.any() or copies or senses.noisy):
         yield Finding("Channels", "sure", f"Every channel of {source.name} responds.")
 
 

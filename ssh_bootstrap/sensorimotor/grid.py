@@ -21,7 +21,7 @@ def is_grid(distances: Floats, tour: Ints) -> bool:
     place = np.argsort(tour)
     hops = np.abs(place[np.argsort(distances, axis=1)[:, 1 : near + 1]] - place[:, None])
     along_tour = np.mean(np.minimum(hops, count - hops) <= 0.75 * near)
-    if count < MIN_ELEMENTS or along_tour > 0.9:
+    if count < MIN_ELEMENTS or along_tour > 0.9 or not distances.any():
         return False
     positions = _embed(distances)
     radii = np.linalg.norm(positions, axis=1)

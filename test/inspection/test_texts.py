@@ -69,6 +69,16 @@ def test_other_columns_neither_hide_the_ring_nor_pass_for_dead(rows, tmp_path, r
     assert result["dead"] == [18]
 
 
+def test_a_few_front_sonars_are_an_arc_and_a_pin_read_twice_is_named(sonar_run, tmp_path, run_inspect):
+    sonars = np.array([2, 15, 0, 14, 1, 0])
+    np.savetxt(tmp_path / "log.txt", sonar_run.ranges[:, sonars])
+    result = run_inspect(tmp_path / "log.txt")
+    (arc,) = result["arrays"]
+    assert arc["shape"] == "arc"
+    assert sonars[arc["channels"]].tolist() in ([14, 15, 0, 1, 2], [2, 1, 0, 15, 14])
+    assert "An exact copy: column 5 of column 2." in result["said"]
+
+
 def test_a_dead_band_shows_in_a_table(simulate, tmp_path, run_inspect):
     def stairs(rng):
         while True:
