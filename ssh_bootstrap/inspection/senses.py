@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ssh_bootstrap.core.models import Knowledge, SensorArray, SensoryModel
-from ssh_bootstrap.core.numeric import TAU, Floats, Ints
+from ssh_bootstrap.core.numeric import Floats
 from ssh_bootstrap.core.samples import Dimensions, Experience
 from ssh_bootstrap.inspection.channels import Health, check_health, in_declared_order, to_senses
 from ssh_bootstrap.inspection.order import fits_declared_shape, polished, surprises, with_ends
 from ssh_bootstrap.inspection.recording import MIN_ROWS, Source
 from ssh_bootstrap.sensorimotor.layout import DENSE, SPARSE, differs, fit_layout
-from ssh_bootstrap.sensorimotor.tour import shorten
 
 MAX_READINGS = 800_000
-LIKELY = 0.9  # the confidence from which a lone array is reported though it has not settled
+# The confidence from which a lone array is reported though unsettled; the latter if it is dense.
+LIKELY = (0.9, 0.8)
 SLIPS = 0.04  # the share of a laser's beams that a short recording may put out of place
 GAP = 3.0  # periods without a reading, across which no change is taken
 
@@ -58,7 +58,9 @@ def study_senses(source: Source) -> Senses:
     live = np.count_nonzero((health.idle | ~health.dead)[seeing])
     layouts = []
     for found in model.arrays:
-        array = with_ends(polished(found.but(channels=seeing[found.channels].tolist()), values), values)
+        array = with_ends(
+            polished(found.but(channels=seeing[found.channels].tolist()), values), values
+        )
         if array is None:
             continue
         unexpected, fits = surprises(array, source), fits_declared_shape(array, source)
@@ -72,10 +74,13 @@ def study_senses(source: Source) -> Senses:
         shaped = array.shape == "ring" or source.angles is not None
         confirmed = whole and shaped and as_declared and len(array.channels) > 7
         # A driver does not misplace a few dozen of its beams; too few returns do.
-        likely = whole and model.confidence >= LIKELY and not (source.scans and in_order)
-        dense = len(array.channels) > SPARSE
-        if confirmed or ((model.settled or likely) and (dense or _in_both_halves(found, experience))):
-            sure = (confirmed and not unexpected) or (model.settled and dense)
+        likely = whole and not (source.scans and in_order)
+        likely &= model.confidence >= LIKELY[len(array.channels) > DENSE]
+        many = len(array.channels) > SPARSE
+        if confirmed or (
+            (model.settled or likely) and (many or _in_both_halves(found, experience))
+        ):
+            sure = (confirmed and not unexpected) or (model.settled and many)
             layouts.append(Layout(array, sure, as_declared, unexpected))
     still = len({*model.dead, *model.unsteady}) == len(seeing)
     # A few stray returns look like noise too.
@@ -112,5 +117,3 @@ def _in_both_halves(array: SensorArray, experience: Experience) -> bool:
     fits = (fit_layout(half, Knowledge()).arrays for half in halves(experience))
     whole = SensoryModel(arrays=[array])
     return all(any(not differs(SensoryModel(arrays=[a]), whole) for a in fit) for fit in fits)
-
-

@@ -123,7 +123,9 @@ def _health(senses: Senses) -> Iterator[Finding]:
         text = f"Dead, or never had anything in range: {_names(senses, idle)}."
         yield Finding("Channels", UNKNOWN, text, LACKS[Lack.LAYOUT][1])
     if copies:
-        pairs = (f"{source.labels[copy]} of {source.labels[first]}" for copy, first in copies.items())
+        pairs = (
+            f"{source.labels[copy]} of {source.labels[first]}" for copy, first in copies.items()
+        )
         yield Finding("Channels", _level(swept), f"An exact copy: {_some(pairs)}.")
     if senses.noisy:
         noisy = np.isin(np.arange(len(dead)), senses.noisy)

@@ -69,7 +69,9 @@ def test_other_columns_neither_hide_the_ring_nor_pass_for_dead(rows, tmp_path, r
     assert result["dead"] == [18]
 
 
-def test_a_few_front_sonars_are_an_arc_and_a_pin_read_twice_is_named(sonar_run, tmp_path, run_inspect):
+def test_a_few_front_sonars_are_an_arc_and_a_pin_read_twice_is_named(
+    sonar_run, tmp_path, run_inspect
+):
     sonars = np.array([2, 15, 0, 14, 1, 0])
     np.savetxt(tmp_path / "log.txt", sonar_run.ranges[:, sonars])
     result = run_inspect(tmp_path / "log.txt")
