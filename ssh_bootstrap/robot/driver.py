@@ -1,5 +1,6 @@
 """Driver files: what a real robot publishes and listens to, and how far it may be trusted to go."""
 
+import re
 from typing import Literal
 
 import numpy as np
@@ -12,6 +13,12 @@ from ssh_bootstrap.core.schema import Schema, parse, require
 
 MIN_RING = 4  # fewer range sensors cannot show which way the robot goes
 MAX_WHEELS = 4
+TOPIC = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
+
+
+def _require_topics(*names: str) -> None:
+    for name in names:
+        require(TOPIC.fullmatch(name), f"'{name}' is not a topic's name")
 
 
 class Sense(Schema):
@@ -33,6 +40,7 @@ class Sense(Schema):
     def check(self) -> None:
         kinds = bool(self.scan) + bool(self.ranges) + bool(self.topic)
         require(kinds == 1, "give exactly one of scan, ranges and topic")
+        _require_topics(*self.topics)
         require(self.low < self.high, "low must be less than high")
         require(
             self.angles is None or len(self.angles) == len(self.ranges), "give an angle a range"
@@ -72,6 +80,7 @@ class Base(Schema):
     onboard: bool = False  # it keeps its last command for ever, so no network may lie between
 
     def check(self) -> None:
+        _require_topics(self.topic)
         if self.wheels:
             require(len(self.wheels) <= MAX_WHEELS, f"wheels: give at most {MAX_WHEELS}")
             require(self.type == "auto", "type: wheels are always sent a Float64MultiArray")
@@ -112,6 +121,9 @@ class Stop(Schema):
     below: float | None = None
     equals: list[float] | None = None
     required: bool = True  # it will not move while nobody publishes the topic
+
+    def check(self) -> None:
+        _require_topics(self.topic)
 
     def is_met(self, values: Floats) -> bool:
         tests: list[Bools] = []

@@ -10,13 +10,14 @@ import numpy as np
 
 from ssh_bootstrap.core.numeric import Floats
 from ssh_bootstrap.robot.driver import Driver
-from ssh_bootstrap.robot.lookout import LAG_SECONDS, Lookout
+from ssh_bootstrap.robot.lookout import Lookout
 from ssh_bootstrap.robot.scans import Scan
 from ssh_bootstrap.robot.survey import Steps, Survey
 
 BLIND_METRES = 0.1  # that it may go where no sensor looks, as in backing up; earned back by sight
 CRAWL = 0.005  # m/s; any slower is stopped
 SURPRISE = 0.6  # of the top speed
+LONGEST_LAG_SECONDS = 0.4
 LONGEST_RAMP_SECONDS = 0.25  # a late call must not become a leap
 
 
@@ -103,7 +104,7 @@ class Guard:
         try:
             return self._steps.send((self.velocity, seconds))
         except StopIteration:
-            self._surveyed = True
+            self._steps, self._surveyed = None, True
             return np.zeros(3)
 
     def _ramped(self, wanted: Floats, seconds: float) -> Floats:
@@ -115,7 +116,7 @@ class Guard:
 
     def _safe_speed(self, velocity: Floats, period: float) -> float:
         """Slow enough to stop short, though the scan is old and the next may never come."""
-        reaction = LAG_SECONDS + 2 * period
+        reaction = LONGEST_LAG_SECONDS + 2 * period
         room = min(lookout.room(velocity, reaction / 2) for lookout in self._lookouts.values())
         if self._blind <= 0 and not self._is_in_view(velocity):
             return 0.0

@@ -21,6 +21,7 @@ AHEAD = math.radians(45)  # so much must be in view, to either side of the direc
 SHADOW = math.radians(15)  # a gap in the view up to twice this is bridged by memory
 LAG_SECONDS = 0.25  # the usual time from a command to the scan that shows it
 REMEMBERED_METRES, REMEMBERED_RADIANS = 0.8, 1.25 * TAU  # of motion; then a point is too unsure
+HOLD_SECONDS = 2.0
 SAME_THING = 0.08  # metres
 SURPRISE_SECONDS = 0.8
 SURPRISE_METRES = 0.25  # beyond the clearance; what nears the robot further off is no danger yet
@@ -98,7 +99,9 @@ class Lookout:
         """Whether it looks where the robot is going."""
         covered = self._covered()
         if self.mounting:
-            covered = covered[np.abs(np.angle(RAYS / self.mounting.shift(velocity))) <= AHEAD]
+            covered = covered[
+                np.abs(np.angle(RAYS * self.mounting.shift(velocity).conjugate())) <= AHEAD
+            ]
         return bool(covered.all() and not np.isnan(self.image).all())
 
     def is_surprised(self, speed: float) -> bool:
@@ -134,6 +137,8 @@ class Lookout:
             old = (self._points - shift) * cmath.rect(1.0, -turn)
             aged = self._ages + abs(shift) / REMEMBERED_METRES + abs(turn) / REMEMBERED_RADIANS
             bins = BINS.holding(np.angle(old))
+            # Where a lidar's beams all say that the way is clear, somebody has walked off.
+            aged += ~widened(~np.isinf(self.image), SHADOW / 3)[bins] * self._seconds / HOLD_SECONDS
             # Reckoning is rough, so a point just beside a shadow may really be in it.
             beside = widened(~returned, SHADOW)[bins] & (self.image[bins] > abs(old) + SAME_THING)
             kept = np.flatnonzero((~returned[bins] | beside) & (aged < 1))

@@ -42,17 +42,19 @@ class Sampler:
         self._watchdogs = [Watchdog() for _ in driver.senses]
         self._motors: list[tuple[float, Floats]] = []  # from the one in force at the last sample
         self._sampled: float | None = None
+        self._noted = -math.inf
         self._stride = 1
         self.step = 0  # of the next sample
 
     def note(self, motor: Floats | None, now: float) -> None:
         """The motor vector in force from now on, or None while the learner is to see nothing."""
+        self._noted = now
         if motor is None:
             self.step += self._sampled is not None
             self._motors, self._sampled = [], None
         elif not self._motors or self._sampled is None:
             self._motors = [(now, motor)]
-        else:
+        elif not np.array_equal(motor, self._motors[-1][1]):
             self._motors.append((now, motor))
 
     def hear(self, index: int, reading: Reading, now: float) -> list[Sample]:
@@ -60,7 +62,7 @@ class Sampler:
         sense, watchdog = self._driver.senses[index], self._watchdogs[index]
         self._senses[index] = senses_of(sense, reading, self._driver.radius_from(sense))
         watchdog.feed(now)
-        if self._motors and now - self._motors[-1][0] > SILENCE_SECONDS:
+        if now - self._noted > SILENCE_SECONDS:
             self.note(None, now)
         if index != self._pacing or not (self._motors and watchdog.period):
             return []
@@ -74,7 +76,8 @@ class Sampler:
         steps = max(1, round(elapsed / self._stride))
         edges = np.linspace(self._sampled, now, steps + 1)
         # Blank samples carry the commands of the steps that were missed, for dead reckoning.
-        applied = self._mean_motors(edges)[[*range(min(steps - 1, MAX_MISSED)), -1]]
+        kept = [*range(min(steps - 1, MAX_MISSED)), -1]
+        applied = self._mean_motors(edges[:-1][kept], edges[1:][kept])
         senses = np.full((len(applied), sum(map(len, self._senses))), np.nan)
         senses[-1] = self._sense_vector(now)
         numbers = range(self.step, self.step + len(applied))
@@ -91,7 +94,7 @@ class Sampler:
             ]
         )
 
-    def _mean_motors(self, edges: Floats) -> Floats:
+    def _mean_motors(self, starts: Floats, ends: Floats) -> Floats:
         times, motors = map(np.array, zip(*self._motors, strict=True))
-        held = np.diff(np.append(times, np.inf).clip(edges[:-1, None], edges[1:, None]))
-        return np.asarray(held @ motors / np.diff(edges)[:, None]).clip(-1.0, 1.0)
+        held = np.diff(np.append(times, np.inf).clip(starts[:, None], ends[:, None]))
+        return np.asarray(held @ motors / (ends - starts)[:, None]).clip(-1.0, 1.0)

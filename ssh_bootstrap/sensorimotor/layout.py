@@ -75,6 +75,7 @@ def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
     resting = np.isin(np.median(senses, axis=0), (0.0, 1.0))
     resting &= characters.dead | characters.unsteady | characters.graded
     resting[graded[placed]] = False
+    resting &= ~np.isnan(experience.senses).all(axis=0)  # as are the bins behind a scanner
     arrays, confidences = [], []
     for group in groups:
         array, agreement = _lay_out(graded[group], halves[:, group[:, None], group], experience)

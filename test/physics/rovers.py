@@ -28,7 +28,7 @@ BUILDS = {
     "two wheels": ([LIDAR], {"wheels": TWO_WHEELS}),
     "mecanum": ([LIDAR], {"holonomic": True, "wheels": MECANUM}),
     "sonar": ([{"count": 12, "max_range": 3.0, "cone": 25}], {}),
-    "sonar and wheels": ([{"count": 8, "max_range": 3.0, "cone": 25}], {"wheels": TWO_WHEELS}),
+    "sonar and wheels": ([{"count": 12, "max_range": 3.0, "cone": 25}], {"wheels": TWO_WHEELS}),
 }
 
 

@@ -12,7 +12,7 @@ from ssh_bootstrap.core.numeric import Floats
 from ssh_bootstrap.core.samples import Command, Sample
 from ssh_bootstrap.robot.driver import Stop, load_driver
 from ssh_bootstrap.robot.governor import Governor
-from ssh_bootstrap.robot.sampler import MAX_LATE_STEPS, Reading
+from ssh_bootstrap.robot.sampler import MAX_LATE_STEPS, MAX_MISSED, Reading
 from ssh_bootstrap.robot.scans import Scan
 from ssh_bootstrap.ros.hardware.base import BasePort, ThisHost
 from ssh_bootstrap.ros.hardware.diagnostics import Health, report_health
@@ -94,8 +94,9 @@ class RealMotors:
 
     def _on_command(self, command: Command) -> None:
         # Commands held up by the network arrive in a rush when it is back.
-        if command.step < self._step - MAX_LATE_STEPS:
-            self._node.complain("Ignored a command that answers an old sample")
+        if (late := self._step - command.step) > MAX_LATE_STEPS:
+            if late > MAX_MISSED:
+                self._node.complain(f"Ignored a command that came {late} steps late")
             return
         try:
             self._governor.ask(command.motor, time.monotonic())
