@@ -56,8 +56,9 @@ def check_health(source: Source, senses: Floats) -> Health:
     blocked = _blocked(source) if source.scans else np.zeros(len(dead), bool)
     idle = dead & ~blocked & ~(np.fmin.reduce(senses) < 1)
     # Turning shows every beam the same things, so that their means come to differ little.
-    seen = np.nan_to_num(senses[:, ~(dead | blocked)], nan=1.0)
-    swept = bool(seen.size and seen.mean(axis=0).var() < SWEPT * seen.var())
+    seen = senses[:: len(senses) // 2000 + 1, ~(dead | blocked)]
+    seen = seen[:, ~np.isnan(seen).all(axis=0)]
+    swept = bool(seen.size and np.nanmean(seen, axis=0).var() < SWEPT * np.nanvar(seen))
     # A laser's driver may repeat beams to fill its array, which is no fault.
     live = [] if source.scans else np.flatnonzero(~dead).tolist()
     firsts: dict[bytes, int] = {}

@@ -10,6 +10,7 @@ from ssh_bootstrap.inspection.senses import Senses, as_experience
 from ssh_bootstrap.sensorimotor.channels import noise_levels
 
 MIN_PAIRS = 4
+OCCASION = 1.5  # seconds apart
 WINDOW = 0.5  # seconds
 
 
@@ -41,11 +42,13 @@ def dead_bands_by_change(senses: Senses, commands: Commands, lag: float) -> list
             usual := np.median(moved[strong] / np.abs(sent[strong, motor]))
         ):
             continue
-        size = np.abs(sent[leads, motor])
-        band = find_dead_band(name, starts[leads], size, moved[leads] / usual, 1.5 * floor / usual)
+        signal = sent[leads, motor]
+        band = find_dead_band(
+            name, starts[leads], signal, np.sign(signal) * moved[leads] / usual, 1.5 * floor / usual
+        )
         # That a small command moves the robot says nothing of this motor if others were driven too.
         alone = ((shares[leads] < 0.01) | (shares[leads] > 0.9 * share[leads, None])).all()
-        if band and (band.sure if band.ignored else alone):
+        if band and (band.ignored or alone):
             bands.append(band._replace(sure=False))
     return bands
 
@@ -70,9 +73,16 @@ def find_dead_band(
     edge = int(edges[np.argmax(np.append(0, np.cumsum(2 * still - 1))[edges])])
     sharp = edge >= MIN_PAIRS and still[:edge].mean() > 0.8 and still[edge:].mean() < 0.25
     if sharp and abs(ratios[:edge].mean()) < 0.12 * usual:
-        # On a single occasion it may have been against a wall.
-        occasions = 1 + int(np.sum(np.diff(np.sort(times[order[:edge]])) > 1.5))
-        return DeadBand(motor, float(sizes[edge - 1]), float(sizes[edge]), occasions > 1)
+        # It may have been against a wall, unless it often was still, or next went on the same way.
+        ignored, obeyed = order[:edge], order[edge:][~still[edge:]]
+        occasions = 1 + int(np.sum(np.diff(np.sort(times[ignored])) > OCCASION))
+        waits = times[obeyed] - times[ignored, None]
+        went_on = np.any(
+            (waits > 0) & (waits < OCCASION) & (np.outer(sent[ignored], sent[obeyed]) > 0)
+        )
+        if not went_on and occasions < 4:
+            return None
+        return DeadBand(motor, float(sizes[edge - 1]), float(sizes[edge]), occasions > 2)
     smallest = float(sizes[MIN_PAIRS - 1])
     if smallest < 0.5 * sizes[-1] and not still[:MIN_PAIRS].any():
         return DeadBand(motor, 0.0, smallest, True)

@@ -46,8 +46,7 @@ def study_motors(senses: Senses, commands: Commands) -> Driving:
     for head_start in HEAD_STARTS:
         # One step early: a table may hold a command beside its effect, or beside what prompted it.
         shift = head_start - period
-        starts, ends = np.append(times[0] - period, times[:-1]) - shift, times - shift
-        applied = totals.sent(starts, ends)[:, used] / (period * sizes)
+        applied = totals.mean(times - shift - period, times - shift)[:, used] / sizes
         experience = as_experience(times, values, applied.round(3))
         model = fit_primitives(experience, knowledge)
         lag = period * float(np.arange(len(model.response)) @ model.response)

@@ -86,15 +86,12 @@ class Totals:
         self._times = np.column_stack([commands.times, commands.times + held]).ravel()
         self._totals = np.stack([after - amounts, after], axis=1).reshape(len(self._times), -1)
 
-    def sent(self, starts: Floats, ends: Floats) -> Floats:
+    def mean(self, starts: Floats, ends: Floats) -> Floats:
         sums = [
             np.interp(ends, self._times, total) - np.interp(starts, self._times, total)
             for total in self._totals.T
         ]
-        return np.stack(sums, axis=-1)
-
-    def mean(self, starts: Floats, ends: Floats) -> Floats:
-        return self.sent(starts, ends) / (ends - starts)[..., None]
+        return np.stack(sums, axis=-1) / (ends - starts)[..., None]
 
 
 def _pairs(times: Floats, commands: Commands) -> tuple[Ints, Ints]:

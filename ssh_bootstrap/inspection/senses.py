@@ -1,6 +1,7 @@
 """Runs the sensory stage on a source, and holds its layout against the declared order."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,14 @@ MAX_READINGS = 800_000
 LIKELY = (0.9, 0.8)
 SLIPS = 0.04  # the share of a laser's beams that a short recording may put out of place
 GAP = 3.0  # periods without a reading, across which no change is taken
+
+
+class Trust(IntEnum):
+    """What the stage's own evidence for an array is worth."""
+
+    NONE = 0
+    LIKELY = 1
+    SURE = 2
 
 
 class Layout(NamedTuple):
@@ -55,38 +64,41 @@ def study_senses(source: Source) -> Senses:
     model = fit_layout(experience, Knowledge())
 
     in_order = in_declared_order(values[:, ~(health.dead | health.blocked)])
-    live = np.count_nonzero((health.idle | ~health.dead)[seeing])
+    live = int(np.count_nonzero((health.idle | ~health.dead)[seeing]))
     layouts = []
     for found in model.arrays:
-        array = with_ends(
-            polished(found.but(channels=seeing[found.channels].tolist()), values), values
-        )
-        if array is None:
-            continue
-        unexpected, fits = surprises(array, source), fits_declared_shape(array, source)
-        if source.scans and array.shape == "ring" and not fits:
-            continue  # the two ends of a laser's arc read alike in a corridor
-        whole = len(model.arrays) == 1 and fits and len(array.channels) > 0.85 * int(live)
-        slips = SLIPS * len(array.channels) if source.scans else 0
-        as_declared = array.shape != "grid" and len(unexpected) <= slips
-        # The stage is blind to the declared order, so arriving at it is no accident. It says
-        # nothing of shape, though: an arc may be a ring with one side that has seen little.
-        shaped = array.shape == "ring" or source.angles is not None
-        confirmed = whole and shaped and as_declared and len(array.channels) > 7
+        array = polished(found.but(channels=seeing[found.channels].tolist()), values)
+        whole = len(model.arrays) == 1 and len(array.channels) > 0.85 * live
         # A driver does not misplace a few dozen of its beams; too few returns do.
         likely = whole and not (source.scans and in_order)
         likely &= model.confidence >= LIKELY[len(array.channels) > DENSE]
-        many = len(array.channels) > SPARSE
-        if confirmed or (
-            (model.settled or likely) and (many or _in_both_halves(found, experience))
-        ):
-            sure = (confirmed and not unexpected) or (model.settled and many)
-            layouts.append(Layout(array, sure, as_declared, unexpected))
+        if (model.settled or likely) and len(array.channels) <= SPARSE:
+            trust = Trust.LIKELY if _in_both_halves(found, experience) else Trust.NONE
+        else:
+            trust = Trust.SURE if model.settled else Trust.LIKELY if likely else Trust.NONE
+        if (ended := with_ends(array, values)) and (layout := _judge(ended, source, trust, whole)):
+            layouts.append(layout)
     still = len({*model.dead, *model.unsteady}) == len(seeing)
     # A few stray returns look like noise too.
     reading = np.isfinite(source.values).mean(axis=0) > 0.9
     noisy = [] if still else sorted(c for c in seeing[model.unsteady].tolist() if reading[c])
     return Senses(source, values, health, still, noisy, layouts, in_order)
+
+
+def _judge(array: SensorArray, source: Source, trust: Trust, whole: bool) -> Layout | None:
+    """The array, if it can be reported. `whole` is whether it holds nearly every channel."""
+    unexpected, fits = surprises(array, source), fits_declared_shape(array, source)
+    slips = SLIPS * len(array.channels) if source.scans else 0
+    as_declared = array.shape != "grid" and len(unexpected) <= slips
+    # The stage is blind to the declared order, so arriving at it is no accident. That says
+    # nothing of shape, though: an arc may be a ring with one side that has seen little.
+    shaped = fits and (array.shape == "ring" or source.angles is not None)
+    if whole and shaped and as_declared and len(array.channels) > 7:
+        trust = max(trust, Trust.LIKELY if unexpected else Trust.SURE)
+    # The two ends of a laser's arc read alike in a corridor, which closes it into a ring.
+    if not fits and (trust < Trust.SURE or array.shape == "ring") and source.scans:
+        return None
+    return Layout(array, trust is Trust.SURE, as_declared, unexpected) if trust else None
 
 
 def as_experience(times: Floats, senses: Floats, applied: Floats | None = None) -> Experience:

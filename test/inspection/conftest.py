@@ -7,8 +7,6 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from ssh_bootstrap.cli.main import main
 from ssh_bootstrap.sim.robot import Robot
@@ -53,6 +51,10 @@ class Bag:
     """Writes a ROS 1 bag if the path ends in .bag, and else a ROS 2 folder."""
 
     def __init__(self, path, storage="SQLITE3", distribution="ROS2_HUMBLE"):
+        pytest.importorskip("rosbags", reason="it has no rosdep key")
+        from rosbags import rosbag1, rosbag2
+        from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
         self.ros1 = path.suffix == ".bag"
         self.store = get_typestore(Stores["ROS1_NOETIC" if self.ros1 else distribution])
         if self.ros1:

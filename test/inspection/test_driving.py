@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from ssh_bootstrap.core.numeric import wrap
 from ssh_bootstrap.inspection import recording
+from ssh_bootstrap.inspection.dead_band import find_dead_band
 from ssh_bootstrap.inspection.findings import Lack
 from ssh_bootstrap.inspection.inspect import inspect
 from ssh_bootstrap.inspection.matching import match
@@ -85,7 +86,7 @@ def test_one_bare_wall_does_not_show_forward(lidar_run, ceiling):
     rng, speeds = np.random.default_rng(0), 0.2 * np.sign(np.sin(lidar_run.times**1.3))
     gaps = 0.8 - np.cumsum(0.1 * speeds * math.cos(1.0))
     facing = np.cos(lidar_run.step * np.arange(120) - 1.0).clip(1e-6)
-    ranges = (gaps[:, None] / facing).clip(max=2.0 if ceiling else None)
+    ranges = (gaps[:, None] / facing).clip(max=2.0 if ceiling else np.inf)
     commands = np.column_stack([speeds, 0 * speeds])
     result = inspected(lidar_run, commands, ranges=ranges + rng.normal(0, ceiling, ranges.shape))
     assert result["forward_deg"] is None
@@ -115,6 +116,14 @@ def test_the_dead_band(simulate, share, ignored):
     assert result["dead_band"] == pytest.approx(
         dict(zip(("advance", "turn"), ignored, strict=True))
     )
+
+
+@pytest.mark.parametrize(("then", "expected"), [(0.2, 0.05), (-0.2, None)])
+def test_standing_against_a_wall_is_no_dead_band(then, expected):
+    """Only going on the same way shows that nothing was in the way."""
+    sent = np.repeat([0.05, then], 10)
+    band = find_dead_band("advance", 0.2 * np.arange(20), sent, sent * (sent == then), 0.008)
+    assert (band and band.ignored) == expected
 
 
 def test_a_long_recording_keeps_its_lively_stretches(monkeypatch):
