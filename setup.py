@@ -16,8 +16,10 @@ NODES = (
     "action_model_learner",
     "behavior_executor",
     "view_abstractor",
+    "mapper",
     "supervisor",
     "visualizer",
+    "map_viewer",
 )
 
 setup(
@@ -43,8 +45,10 @@ setup(
     python_requires=">=3.10",
     # The lower bounds are Ubuntu 24.04's versions.
     install_requires=[
+        "contourpy>=1.0",
         "jinja2>=3.1",
         "matplotlib>=3.6",
+        "networkx>=2.8",
         "numpy>=1.26",
         "pillow>=10",
         "pydantic>=1.10",

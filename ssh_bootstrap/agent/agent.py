@@ -1,5 +1,6 @@
 """The whole learner in one process."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,15 +9,18 @@ from numpy.typing import ArrayLike
 from ssh_bootstrap.agent.board import STAGES, Board
 from ssh_bootstrap.agent.executor import BehaviorExecutor
 from ssh_bootstrap.agent.keeper import SavedModel
+from ssh_bootstrap.agent.mapper import Mapper
 from ssh_bootstrap.agent.stage import Setup, find_method
 from ssh_bootstrap.agent.status import status_of
 from ssh_bootstrap.agent.supervisor import Supervisor
 from ssh_bootstrap.agent.wiring import WIRING
 from ssh_bootstrap.core.errors import InputError
-from ssh_bootstrap.core.files import PathLike
+from ssh_bootstrap.core.files import PathLike, write_atomically
+from ssh_bootstrap.core.maps import MapModel
 from ssh_bootstrap.core.numeric import Floats
 from ssh_bootstrap.core.samples import Dimensions, Sample
 from ssh_bootstrap.core.schema import parse
+from ssh_bootstrap.topology.export import as_graphml
 
 
 class Agent:
@@ -39,6 +43,7 @@ class Agent:
         setup = Setup(self.dimensions, find_method(method), self.seed)
         self._stages = [wiring.stage(setup) for wiring in WIRING.values()]
         self._executor = next(s for s in self._stages if isinstance(s, BehaviorExecutor))
+        self._mapper = next(s for s in self._stages if isinstance(s, Mapper))
         self._supervisor = next(s for s in self._stages if isinstance(s, Supervisor))
         self._sent: Floats = np.zeros(self.dimensions.n_motors)
 
@@ -80,10 +85,20 @@ class Agent:
         """
         self._executor.request(self.board, action)
 
+    def go_to(self, place: int | str | None) -> None:
+        """From now on `step` drives to the place, by id or name, then stands still.
+
+        None cancels. `status()["goal"]` says how it goes.
+        """
+        self._mapper.go_to(self.board, place)
+
+    def name_place(self, place: int | str, name: str) -> None:
+        self._mapper.name(self.board, place, name)
+
     def forget(self, stage: str) -> None:
-        """Erase what was learned from the "sensory", "motor" or "control" stage on, and relearn."""
-        if stage not in STAGES[:-1]:
-            raise InputError(f"cannot forget '{stage}'; give sensory, motor or control")
+        """Erase what was learned from this stage on, and learn it again."""
+        if stage not in STAGES:
+            raise InputError(f"cannot forget '{stage}'; give sensory, motor, control or mapping")
         self._supervisor.retract(self.board, self.steps, STAGES.index(stage), "asked to forget")
 
     def snapshot(self) -> SavedModel:
@@ -92,6 +107,10 @@ class Agent:
     def save(self, path: PathLike) -> None:
         """Write every settled model, atomically."""
         self.snapshot().save(path)
+
+    def export_map(self, path: PathLike) -> None:
+        """Write the places and paths as GraphML."""
+        write_atomically(Path(path).expanduser(), as_graphml(self.board.map() or MapModel()))
 
     @classmethod
     def load(cls, path: PathLike, method: str | None = None) -> "Agent":

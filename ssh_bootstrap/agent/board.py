@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from ssh_bootstrap.core.maps import MapModel, Order, Stride, Whereabouts
 from ssh_bootstrap.core.models import (
     CausalModel,
     DynamicModel,
@@ -75,6 +76,10 @@ class Board:
     static_model: StaticModel | None = None
     dynamic_model: DynamicModel | None = None
     causal_model: CausalModel | None = None
+    stride: Stride | None = None
+    order: Order | None = None
+    map_model: MapModel | None = None
+    whereabouts: Whereabouts | None = None
 
     def knowledge(self, step: float = float("inf")) -> Knowledge:
         """The models in force at a step: settled before it, on parents that are in force.
@@ -109,6 +114,20 @@ class Board:
 
     def stage(self) -> StageName:
         return STAGES[self.knowledge().depth]
+
+    def mapping_since(self) -> int:
+        """The step at which the map was last retracted."""
+        return self.progress.retracted[-1] if self.progress else 0
+
+    def map(self) -> MapModel | None:
+        """The map, if it rests on the behaviours that are in force."""
+        model, dynamic = self.map_model, self.knowledge().dynamic
+        fresh = model and dynamic and model.parent == dynamic.revision
+        return model if model and fresh and model.revision >= self.mapping_since() else None
+
+    def located(self) -> Whereabouts | None:
+        """The whereabouts, unless they are on a map that has since been retracted."""
+        return self.whereabouts if self.map() else None
 
     def views(self) -> CausalModel | None:
         """The causal model, if it rests on the behaviours that are in force."""

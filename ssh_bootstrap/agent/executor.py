@@ -1,6 +1,5 @@
 """The stage that drives: it runs one behaviour at a time, and reports each that ends."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +11,11 @@ from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.control.policies import Policy, Tour
 from ssh_bootstrap.control.probes import SELF_TEST
 from ssh_bootstrap.core.errors import InputError
+from ssh_bootstrap.core.maps import MapModel, Order, Stride
 from ssh_bootstrap.core.models import Knowledge, Model
-from ssh_bootstrap.core.samples import Command, Episode, Features
+from ssh_bootstrap.core.samples import Command, Episode, Features, readings_of
+from ssh_bootstrap.topology.surveyor import Surveyor
+from ssh_bootstrap.topology.traveller import Traveller
 
 PAUSE, RESUME = "pause", "resume"
 
@@ -39,6 +41,8 @@ class BehaviorExecutor(Stage):
         self._draft: Model | None = None
         self._doubted: int | None = None
         self._manual = False
+        self._errand = 0
+        self.lockstep = False  # a step waits for the mapper, as it must in `Agent`
         self._interval = fit_interval(setup.dimensions)
         self._shown_run: Run | None = None
         self._shown: tuple[object, ...] = ()
@@ -50,33 +54,44 @@ class BehaviorExecutor(Stage):
         knowledge = board.knowledge(now.sample.step)
         if any(new is not old for new, old in zip(knowledge, self._knowledge, strict=True)):
             self._knowledge = knowledge
-            self._policy, self._run, self._last = self._make_policy(), None, None
+            self._policy, self._run, self._last = self._make_policy(board.map()), None, None
 
         draft = board.draft(knowledge)
         if draft and draft is not self._draft and draft.revision < now.sample.step:
             self._draft = draft
             self._policy.advise(draft)
 
+        traveller = self._policy if isinstance(self._policy, Traveller) else None
+        if traveller:
+            if self._awaits(traveller.stride, board.order):
+                return
+            traveller.observe(now, self._run.behavior if self._run else None, board.order)
         if board.progress and board.progress.stage == "stuck":
             self._run = None
         else:
             doubted = board.progress.doubted if board.progress else None
-            if doubted != self._doubted and knowledge.dynamic:
+            if doubted not in (self._doubted, now.sample.step) and knowledge.dynamic:
                 self._doubted = doubted
                 self._start(SELF_TEST, now)
                 if board.progress and board.progress.blocked:
                     self._policy.blocked()
-            if self._run and self._run.behavior.done(now):
-                board.episode = self._finish(self._run, now)
+            overruled = traveller and not self._manual and traveller.interrupts()
+            if self._run and (self._run.behavior.done(now) or overruled):
+                self._finish(board, self._run, now, cut_short=bool(overruled))
             if not self._run and not (self._manual and knowledge.dynamic):
                 self._start(self._policy.choose(now, self._last), now)
+            if traveller:
+                stride = traveller.stride
+                if stride and stride.step == now.sample.step:
+                    board.stride = stride.but(manual=True) if self._manual else stride
         still = np.zeros(self.setup.dimensions.n_motors)
         motor = self._run.behavior.output(now) if self._run else still
         # While it drives itself, nobody is waiting on what else it could do.
         if (
-            self._run is not self._shown_run
+            not self._run
+            or self._run is not self._shown_run
+            or (board.activity and board.activity.behavior != self._run.behavior.label)
             or now.sample.step % self._interval == 0
-            or not self._run
         ):
             self.show(board)
         board.raw_motor = Command(now.sample.step, motor)
@@ -95,26 +110,40 @@ class BehaviorExecutor(Stage):
         self._manual = action != RESUME
         self.show(board)
 
-    def _make_policy(self) -> Policy:
+    def _awaits(self, stride: Stride | None, order: Order | None) -> bool:
+        """Whether time is simulated, and can wait for the answer to the last stride."""
+        if order and order.errand != self._errand:
+            self._errand, self._manual = order.errand, False
+        return bool(stride and self.lockstep and not (order and order.answers >= stride.step))
+
+    def _make_policy(self, known: MapModel | None = None) -> Policy:
         dimensions, method, _ = self.setup
         if self._knowledge.dynamic:
-            return Tour(Plant(self._knowledge, dimensions.period), method.laws, self._rng)
+            plant = Plant(self._knowledge, dimensions.period)
+            image = plant.signals.model.image
+            if method.maps and image and image.shape != "grid":
+                surveyor = Surveyor(plant, image, known.calibration if known else None)
+                return Traveller(plant, method.laws, self._rng, surveyor)
+            return Tour(plant, method.laws, self._rng)
         return method.explorer(dimensions, self._knowledge, self._rng)
 
     def _start(self, action: str, now: Features) -> None:
-        behavior = self._policy.behaviors[action]
-        behavior.init(now)
+        behavior = self._policy.begin(action, now)
         context = list(behavior.track.position) if behavior.track else None
         self._run = Run(action, behavior, now.sample.step, self._last is not None, context)
-        self._last = None
+        if behavior.distinctive:
+            self._last = None
 
-    def _finish(self, run: Run, now: Features) -> Episode:
-        self._run, self._last = None, run.action
-        return Episode(
+    def _finish(self, board: Board, run: Run, now: Features, cut_short: bool) -> None:
+        self._run = None
+        if cut_short or not run.behavior.distinctive:
+            return
+        self._last = run.action
+        board.episode = Episode(
             action=run.action,
             started=run.started,
             ended=now.sample.step,
-            sense=[None if math.isnan(x) else x for x in now.sample.sense.tolist()],
+            sense=readings_of(now.sample.sense),
             chained=run.chained,
             context=run.context,
             value=run.behavior.track.value if run.behavior.track else None,

@@ -60,4 +60,5 @@ FAST = Method(
     memory=600.0,
     supersedes=differs,
     monitor=Monitor,
+    maps=True,
 )

@@ -9,6 +9,7 @@ from ssh_bootstrap.agent.board import MODELS, Board, Progress, StageName
 from ssh_bootstrap.agent.stage import is_built_in
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.files import PathLike, read_json, write_atomically
+from ssh_bootstrap.core.maps import MapModel
 from ssh_bootstrap.core.models import (
     CausalModel,
     DynamicModel,
@@ -40,6 +41,7 @@ class SavedModel(Schema):
     static_model: StaticModel | None = None
     dynamic_model: DynamicModel | None = None
     causal_model: CausalModel | None = None
+    map_model: MapModel | None = None
 
     @classmethod
     def of(
@@ -49,6 +51,8 @@ class SavedModel(Schema):
         if causal := board.views():
             # The robot may be anywhere when this is loaded.
             models["causal_model"] = causal.but(current=None)
+        if places := board.map():
+            models["map_model"] = places.but(revision=0)  # retractions are not saved
         reached = dict(board.progress.reached) if board.progress else {}
         reached.pop("stuck", None)
         return cls(
@@ -56,8 +60,10 @@ class SavedModel(Schema):
         )
 
     def board(self) -> Board:
-        board = Board(**{name: getattr(self, name) for name in MODELS})
-        board.progress = Progress(stage=board.stage(), reached=self.reached)
+        board = Board(**{name: getattr(self, name) for name in (*MODELS, "map_model")})
+        sites = model.sites if (model := board.map()) else []
+        stage = "ready" if sites and sites[-1].complete else board.stage()
+        board.progress = Progress(stage=stage, reached=self.reached)
         return board
 
     def check(self) -> None:
@@ -84,6 +90,9 @@ class SavedModel(Schema):
             require(paired, "dynamic_model: needs one correction a constant context")
         views = self.causal_model.views if self.causal_model else []
         require(all(len(v.sense) == senses for v in views), f"a view needs {senses} numbers")
+        require(self.map_model is self.board().map(), "map_model: does not rest on the others")
+        examples = [s for p in self.map_model.places for s in p.senses] if self.map_model else []
+        require(all(len(s) == senses for s in examples), f"a place's senses need {senses} numbers")
 
     def save(self, path: PathLike) -> None:
         write_atomically(Path(path).expanduser(), self.to_json() + "\n")

@@ -36,6 +36,7 @@ class Method:
     supersedes: Callable[[SensoryModel, SensoryModel], bool] | None = None
     # Watches for faults once the behaviours are in use; it is given the step period.
     monitor: Callable[[Knowledge, float], Monitor] | None = None
+    maps: bool = False  # it goes on from views to a map, if its image is a ring or an arc
 
 
 @dataclass(frozen=True)

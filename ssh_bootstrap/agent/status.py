@@ -3,9 +3,10 @@
 from typing import Any
 
 from ssh_bootstrap.agent.board import Activity, Board, Progress
+from ssh_bootstrap.core.maps import MapModel, Whereabouts
 from ssh_bootstrap.core.models import CausalModel
 
-NO_VIEWS = CausalModel()
+NO_VIEWS, NO_MAP = CausalModel(), MapModel()
 
 
 def status_of(board: Board) -> dict[str, Any]:
@@ -13,6 +14,7 @@ def status_of(board: Board) -> dict[str, Any]:
     progress, activity = board.progress or Progress(), board.activity or Activity()
     sensory, motor, _, static, dynamic = knowledge = board.knowledge()
     causal = board.views() or NO_VIEWS
+    atlas, where = board.map() or NO_MAP, board.located() or Whereabouts()
     return {
         "stage": progress.stage,
         "confidence": progress.confidence,
@@ -45,9 +47,11 @@ def status_of(board: Board) -> dict[str, Any]:
         "view": causal.current,
         "views": [view.id for view in causal.views],
         "schemas": [[schema.start, schema.action, schema.end] for schema in causal.schemas],
-        # The topological level is not learned, so no place is ever known.
-        "place": None,
-        "places": [],
-        "paths": [],
-        "goal": None,
+        "place": where.place,
+        "places": [place.id for place in atlas.places],
+        "paths": [{"from": p.start, "to": p.end, "length": p.length} for p in atlas.paths],
+        "goal": where.goal and {k: v for k, v in where.goal if v is not None},
+        "names": {place.name: place.id for place in atlas.places if place.name},
+        "looks_like": list(where.looks_like),
+        "symmetry": where.symmetry,
     }

@@ -29,12 +29,20 @@ class Supervisor(Stage):
         done = depth - STAGES.index(stage) + (draft.confidence if draft else 0.0)
         confidence = done / STAGES.count(stage)
 
+        where = board.located()
+        if stage == "mapping":
+            confidence = where.explored if where else float(before.stage == "ready")
+            stage = "ready" if confidence >= 1 else stage
+
         travelling = stage == "mapping" and doing and (doing.manual or doing.behavior == "follow")
+        travelling = travelling or stage == "ready"
         on_schedule = draft and draft.due is not None and draft.confidence > 0
         if depth > self._depth or travelling or on_schedule:
             self._depth, self._since = max(depth, self._depth), step
         reason = None
-        if self._seconds(step - self._since) > self.setup.method.patience:
+        if stage == "mapping" and where and where.trouble:
+            stage, reason = "stuck", f"{stage} stage: {where.trouble}"
+        elif self._seconds(step - self._since) > self.setup.method.patience:
             missing = draft.missing if draft and draft.missing else NO_PATH
             stage, reason = "stuck", f"{stage} stage: {missing}"
         if not board.progress or (stage, confidence) != (before.stage, before.confidence):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ssh_bootstrap.agent.board import MODELS
 from ssh_bootstrap.agent.executor import BehaviorExecutor
 from ssh_bootstrap.agent.feature_generator import FeatureGenerator
+from ssh_bootstrap.agent.mapper import Mapper
 from ssh_bootstrap.agent.modelers import ActionModelLearner, MotorModeler, SensoryModeler
 from ssh_bootstrap.agent.stage import Stage
 from ssh_bootstrap.agent.supervisor import Supervisor
@@ -34,8 +35,13 @@ WIRING = {
         ActionModelLearner, ("progress", "episode", "raw_sense"), ("static_model", "dynamic_model")
     ),
     "behavior_executor": Wiring(
-        BehaviorExecutor, ("progress", "features"), ("episode", "activity", "raw_motor")
+        BehaviorExecutor,
+        ("progress", "order", "features"),
+        ("episode", "stride", "activity", "raw_motor"),
     ),
     "view_abstractor": Wiring(ViewAbstractor, ("progress", "episode"), ("causal_model",)),
-    "supervisor": Wiring(Supervisor, ("activity", "raw_sense"), ("progress",)),
+    "mapper": Wiring(Mapper, ("progress", "stride"), ("map_model", "whereabouts", "order")),
+    "supervisor": Wiring(
+        Supervisor, ("activity", "map_model", "whereabouts", "raw_sense"), ("progress",)
+    ),
 }

@@ -1,4 +1,4 @@
-"""`ssh-bootstrap run`: one simulated robot, from power-on to a lap of the room."""
+"""`ssh-bootstrap run`: one simulated robot, from power-on to a map of the room."""
 
 import argparse
 import json
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--minutes",
         type=positive_number,
-        help="run for this much robot time (default: until a lap returns to a known view)",
+        help="run for this much robot time (default: until the map is done)",
     )
     parser.add_argument("--json", action="store_true", help="print only the status and scores")
 
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
         agent = Agent(**dict(dimensions), seed=arguments.seed, method=arguments.method or "fast")
     out = make_folder(arguments.out or new_run_folder())
 
-    trial = Trial(simulator, agent)
+    trial = Trial(simulator, agent, until="map")
     interrupted = _drive(trial, arguments.minutes, quiet=arguments.json)
 
     # Imported late: matplotlib takes longer to load than a short run takes.
@@ -54,6 +54,9 @@ def run(arguments: argparse.Namespace) -> int:
     if learned:
         written.append(out / "model.json")
         agent.save(written[-1])
+    if status["places"]:
+        written.append(out / "map.graphml")
+        agent.export_map(written[-1])
     if learned or not (out / "report.html").exists():
         written.append(out / "report.html")
         title = f"{arguments.robot} in {arguments.world}, seed {arguments.seed}"
@@ -68,8 +71,8 @@ def run(arguments: argparse.Namespace) -> int:
     if status["stage"] == "stuck":
         print(f"ssh-bootstrap: stuck in the {status['reason']}", file=sys.stderr)
         return 1
-    if not (arguments.minutes or trial.toured):
-        print("ssh-bootstrap: time ran out before a lap returned to a known view", file=sys.stderr)
+    if not (arguments.minutes or trial.succeeded):
+        print("ssh-bootstrap: time ran out before the room was toured and mapped", file=sys.stderr)
         return 1
     return 0
 
@@ -87,7 +90,8 @@ def _drive(trial: Trial, minutes: float | None, quiet: bool) -> bool:
             progress = trial.agent.board.progress
             assert progress
             start, end = BAR.get(progress.stage, (100, 100))
-            done = trial.lap_share() if progress.stage == "mapping" else progress.confidence
+            touring = progress.stage == "mapping" and not trial.agent.board.stride
+            done = trial.lap_share() if touring else progress.confidence
             label = f"{progress.stage:>7} stage, {trial.simulator.seconds:4.0f} robot-s"
             bar.set_description_str(label, refresh=False)
             bar.update(max(0, round(start + (end - start) * done) - bar.n))

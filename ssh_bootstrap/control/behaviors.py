@@ -19,6 +19,7 @@ class Behavior(ABC):
 
     label = "wander"  # what `status()` calls it
     track: Track | None = None  # the one that it acts on
+    distinctive = True  # where it ends is a view
 
     def app(self, now: Features) -> float:
         """How applicable it is, from 0 to 1."""

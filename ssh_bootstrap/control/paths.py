@@ -20,7 +20,11 @@ class Path(ModelledBehavior):
         super().__init__(plant, make_laws)
         self.direction = direction
         self.side = 0  # which constant context
+        self.keeps_to: int | None = None  # the one that it must use, if it has no choice
         self.turned = 0.0  # how far this run has carried the image round
+
+    def sides(self) -> list[int]:
+        return [side for side in range(len(self.plant.sides)) if self.keeps_to in (None, side)]
 
 
 class Turn(Path):
@@ -37,7 +41,7 @@ class Turn(Path):
         self._left, self.side, self.track = min(
             (self._to_go(track, side, self.tolerances.aligned), side, track)
             for track in self.on_target(now)
-            for side in range(len(self.plant.sides))
+            for side in self.sides()
         )
 
     def drive(self, now: Features) -> Drive:
@@ -72,6 +76,7 @@ class OpenLoopFollow(Path):
     def __init__(self, plant: Plant, make_laws: MakeLaws, direction: int) -> None:
         super().__init__(plant, make_laws, direction)
         self.travelled = 0.0  # in steps of full advance
+        self.limit = math.inf  # on `travelled`; it may be moved under way
         self._curving = self._pace = 0.0
         self._room = math.inf
 
@@ -84,7 +89,7 @@ class OpenLoopFollow(Path):
         assert entry
         self.track, self.side = entry
         self.turned = self.travelled = self._curving = 0.0
-        self._pace = 1.0
+        self._pace, self.limit = 1.0, math.inf
         self._room = self.room(now, self.direction, self.track)
 
     def drive(self, now: Features) -> Drive:
@@ -108,7 +113,7 @@ class OpenLoopFollow(Path):
         if track is None:
             return True
         self.track = track
-        self._room = self.room(now, self.direction, track)
+        self._room = min(self.room(now, self.direction, track), self.limit - self.travelled)
         return (
             self.blocked(self._room, self.tolerances.homed / 2)
             or abs(plant.error(track)) > self.tolerances.off_path
@@ -121,8 +126,8 @@ class OpenLoopFollow(Path):
         entries = [
             (track, side)
             for track in self.on_target(now)
-            for side, bearing in enumerate(self.plant.sides)
-            if abs(self.plant.off(track, bearing)) < self.tolerances.aligned
+            for side in self.sides()
+            if abs(self.plant.off(track, self.plant.sides[side])) < self.tolerances.aligned
             and not self.blocked(self.room(now, self.direction, track), self.tolerances.on_path)
         ]
         return min(entries, key=lambda entry: entry[1] != self.side, default=None)

@@ -32,20 +32,21 @@ class Policy:
     def applicable(self, now: Features) -> list[str]:
         return [name for name, behavior in self.behaviors.items() if behavior.app(now) > 0]
 
+    def begin(self, action: str, now: Features) -> Behavior:
+        self.behaviors[action].init(now)
+        return self.behaviors[action]
+
     def choose(self, now: Features, last: str | None) -> str:
         """`last` is the behaviour that has just ended, if one has."""
         return self.applicable(now)[0]
 
 
-class Tour(Policy):
-    """Follow a contour round, always turning the same way at its corners.
-
-    An island is left after a lap or two. The contour that encloses the robot is followed for ever.
-    """
+class Repertoire(Policy):
+    """The learned behaviours, which are the actions of section 7."""
 
     def __init__(self, plant: Plant, make_laws: MakeLaws, rng: np.random.Generator) -> None:
         self._plant = plant
-        self._wander = Wander(plant, make_laws, rng)
+        self.wander = Wander(plant, make_laws, rng)
         super().__init__(
             {
                 "follow+": ClosedLoopFollow(plant, make_laws, 1),
@@ -54,9 +55,22 @@ class Tour(Policy):
                 "turn-": Turn(plant, make_laws, -1),
                 "home": Home(plant, make_laws),
                 SELF_TEST: SelfTest(plant, make_laws),
-                "wander": self._wander,
+                "wander": self.wander,
             }
         )
+
+    def blocked(self) -> None:
+        self.wander.turn_back = True
+
+
+class Tour(Repertoire):
+    """Follow a contour round, always turning the same way at its corners. It makes no map.
+
+    An island is left after a lap or two. The contour that encloses the robot is followed for ever.
+    """
+
+    def __init__(self, plant: Plant, make_laws: MakeLaws, rng: np.random.Generator) -> None:
+        super().__init__(plant, make_laws, rng)
         self._chosen: Behavior | None = None
         self._fumbles = 0
         self._winding = 0.0  # the turning away from corners since it joined this contour
@@ -65,9 +79,6 @@ class Tour(Policy):
         name = self._next(now, last)
         self._chosen = self.behaviors[name]
         return name
-
-    def blocked(self) -> None:
-        self._wander.turn_back = True
 
     def _next(self, now: Features, last: str | None) -> str:
         self._fumbles += 1
@@ -80,7 +91,7 @@ class Tour(Policy):
                 margins = TAU if abs(path.turned) > TAU else 1.0  # a lap round a speck is no path
                 if path.travelled * self._plant.speed > margins * self._plant.dynamic.margin:
                     self._fumbles = 0
-        if island or self._wander.turn_back or self._fumbles > MAX_FUMBLES:
+        if island or self.wander.turn_back or self._fumbles > MAX_FUMBLES:
             self._fumbles, self._winding = 0, 0.0
             return "wander"
         applicable = self.applicable(now)

@@ -12,6 +12,7 @@ from ssh_bootstrap.features.basins import Resampler
 CELLS = 72
 PAIR_SECONDS = 0.5
 FAR = 6.0  # margins
+CORNER = 1.35
 SPARSE = 48  # in a denser array, two neighbours may trade places and do no harm
 
 
@@ -55,6 +56,9 @@ class Symptoms:
             beside = np.maximum(np.roll(values, 1, axis=1), np.roll(values, -1, axis=1))
             radii = np.array([plant.radius(v) for v in polarity * np.median(beside, axis=0)])
             peaks &= radii < FAR * plant.dynamic.margin
+            # Any corner is a little further off than the walls on either side of it.
+            own = np.array([plant.radius(v) for v in polarity * np.median(values, axis=0)])
+            peaks &= own > CORNER * radii
         if dips.any():
             # A thin thing is no fault if its parallax happens to keep it on one element.
             radii = np.array([plant.radius(v) for v in polarity * np.median(values, axis=0)])

@@ -10,6 +10,7 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
+Points = NDArray[np.complex128]  # x + iy
 Angle = TypeVar("Angle", float, Floats)
 
 TAU = math.tau
@@ -29,6 +30,11 @@ def clip(value: float, limit: float) -> float:
 def on_circle(bearings: ArrayLike) -> Floats:
     """Unit vectors, shape (..., 2)."""
     return np.stack([np.cos(bearings), np.sin(bearings)], axis=-1)
+
+
+def pairs_of(points: Points) -> Floats:
+    """Shape (n, 2)."""
+    return np.column_stack([points.real, points.imag])
 
 
 def bearings_of(positions: ArrayLike) -> Floats:

@@ -63,6 +63,11 @@ class Command(NamedTuple):
     motor: Floats
 
 
+def readings_of(sense: Floats) -> list[float | None]:
+    """Ready for JSON, with None for no reading."""
+    return [None if math.isnan(value) else value for value in sense.tolist()]
+
+
 class Episode(Schema):
     """One behaviour, run to its end."""
 

@@ -26,7 +26,7 @@ def laps_of(log: Log) -> list[Lap]:
     positions = np.array([moment.position for moment in moments])
     headings = np.array([moment.heading for moment in moments])
     following = np.array([m.following for m in moments])
-    adrift = [m.stage != "mapping" or m.behavior == "wander" for m in moments]
+    adrift = [m.stage not in ("mapping", "ready") or m.behavior == "wander" for m in moments]
     breaks = np.append(np.flatnonzero(adrift), len(positions))
     begins = np.diff(following, prepend=False) | (np.arange(len(positions)) % RETRY_STEPS == 0)
 

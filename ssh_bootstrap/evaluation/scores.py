@@ -7,6 +7,7 @@ import numpy as np
 from ssh_bootstrap.evaluation.anatomy import Scores, score_motors, score_senses
 from ssh_bootstrap.evaluation.laps import laps_of, returns_of
 from ssh_bootstrap.evaluation.log import Log, Moment
+from ssh_bootstrap.evaluation.map_scores import score_map
 from ssh_bootstrap.sim.faults import Faults
 from ssh_bootstrap.sim.simulator import Simulator
 
@@ -15,13 +16,15 @@ MIN_LAP_SPEED = 0.5  # of top speed
 
 def score(log: Log, simulator: Simulator, status: dict[str, Any]) -> Scores:
     """Every key is always there; its value is None where the run did not get that far."""
-    reached = status["reached"]
+    reached, following = status["reached"], score_following(log, simulator)
     return {
         **score_senses(simulator, status),
         **score_motors(simulator, status),
         "sensorimotor_s": reached.get("control"),
-        **score_following(log, simulator),
+        **following,
         "returned_to_view": any(truly for _, truly in returns_of(log)),
+        "mapped_s": reached.get("ready"),
+        **score_map(log, simulator, status, (following["clearance_cm"] or 0.0) / 100),
         **score_repairs(log, simulator, status),
         "robot_s": round(len(log.moments) * simulator.robot.period, 6),
     }

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
+from typing import Literal
 
 from ssh_bootstrap.agent.agent import Agent
 from ssh_bootstrap.core.numeric import TAU
@@ -11,12 +12,17 @@ from ssh_bootstrap.evaluation.scores import good_laps, lap_speeds
 from ssh_bootstrap.sim.simulator import Simulator
 
 TOUR_SECONDS = 900.0  # the longest that a run goes on once it can follow
+MAP_SECONDS = 4 * 3600.0  # or once it can follow and makes a map
 REPAIR_SECONDS = 300.0
 ROUND_ROOM_LAPS = 3  # a room with no corner has no spot to return to
 
 
+Until = Literal["lap", "map"]
+
+
 class Trial:
-    def __init__(self, simulator: Simulator, agent: Agent) -> None:
+    def __init__(self, simulator: Simulator, agent: Agent, until: Until = "lap") -> None:
+        self.until = until
         self.simulator, self.agent = simulator, agent
         self.harness = simulator.robot.harness()
         self.log = Log()
@@ -24,7 +30,7 @@ class Trial:
         self._tour_start: int | None = None
 
     def run(self, seconds: float | None = None) -> Iterator[None]:
-        """Step, yielding after each, for so long or else until the room is toured."""
+        """Step, yielding after each, for so long or else until the room is toured or mapped."""
         steps = self.agent.dimensions.steps
         for _ in range(steps(seconds)) if seconds else itertools.count():
             self.step()
@@ -45,7 +51,8 @@ class Trial:
         assert board.progress
         assert board.activity
         stage, behavior = board.progress.stage, board.activity.behavior
-        log.moments.append(Moment(position, heading, stage, behavior, simulator.contact))
+        place = where.place if (where := board.whereabouts) and board.map() else None
+        log.moments.append(Moment(position, heading, stage, behavior, simulator.contact, place))
         if stage == "mapping" and not self._tour_start:
             self._tour_start = len(log.moments)
         after = board.causal_model
@@ -60,10 +67,28 @@ class Trial:
         if mishap := self.simulator.robot.faults.mishap:
             repairs = self.agent.board.progress.repairs if self.agent.board.progress else []
             repaired = any(repair.seconds >= mishap.at for repair in repairs)
+            self._keep_moving()
             recovered = repaired and self.log.moments[-1].following
             return recovered or self.simulator.seconds > mishap.at + REPAIR_SECONDS
         touring = len(self.log.moments) - self._tour_start if self._tour_start else 0
-        return self.toured or touring * self.simulator.robot.period > TOUR_SECONDS
+        limit = MAP_SECONDS if self._is_mapping() else TOUR_SECONDS
+        return self.succeeded or touring * self.simulator.robot.period > limit
+
+    @property
+    def succeeded(self) -> bool:
+        ready = self.log.moments[-1].stage == "ready"
+        return ready or (self.toured and not self._is_mapping())
+
+    def _is_mapping(self) -> bool:
+        return self.until == "map" and self.agent.board.stride is not None
+
+    def _keep_moving(self) -> None:
+        """A fault does not show at rest, so a robot that is ready is sent from place to place."""
+        where, model = self.agent.board.located(), self.agent.board.map()
+        if where and model and where.place and self.log.moments[-1].stage == "ready":
+            ids = [place.id for place in model.places]
+            if not (where.goal and where.goal.state == "driving"):
+                self.agent.go_to(ids[ids.index(where.place) - 1])
 
     def lap_share(self) -> float:
         """Roughly how far round it has come since it could first follow."""

@@ -6,6 +6,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from ssh_bootstrap.core.maps import MapModel
 from ssh_bootstrap.core.models import MotorModel, SensorArray, StateVariable
 from ssh_bootstrap.core.numeric import bearings_of
 from ssh_bootstrap.evaluation.log import Log
@@ -34,7 +35,7 @@ def trail_figure(log: Log, simulator: Simulator) -> Figure:
 
 
 def draw_trail(axes: Axes, log: Log, simulator: Simulator) -> None:
-    """The room, the trail coloured by behaviour, and the views seen at each spot."""
+    """The room, the trail coloured by behaviour, and the places, or else the views."""
     walls = np.stack([simulator.walls.starts, simulator.walls.ends], axis=1)
     axes.add_collection(LineCollection(list(np.dstack([walls.real, walls.imag])), colors=INK))
     points = np.array([(moment.position.real, moment.position.imag) for moment in log.moments])
@@ -43,17 +44,48 @@ def draw_trail(axes: Axes, log: Log, simulator: Simulator) -> None:
     axes.add_collection(LineCollection(steps, colors=colours, linewidths=1.5, capstyle="round"))
     axes.plot(*points[0], "*", color=INK, markersize=10)
 
+    _label(axes, _places(log) or _views(log))
+    axes.autoscale_view()
+    axes.set(aspect="equal", xlabel="metres")
+
+
+def _places(log: Log) -> dict[complex, str]:
+    return {spot: str(place) for place, spot in log.first_stands().items()}
+
+
+def _views(log: Log) -> dict[complex, str]:
     spots: dict[complex, dict[int, None]] = {}
     for arrival in log.arrivals:
         here = log.moments[arrival.moment].position
         spot = next((spot for spot in spots if abs(spot - here) < 0.3), here)
         spots.setdefault(spot, {})[arrival.view] = None
-    for spot, views in list(spots.items())[:MAX_LABELS]:
+    return {spot: " ".join(f"v{view}" for view in list(seen)[:4]) for spot, seen in spots.items()}
+
+
+def _label(axes: Axes, labels: dict[complex, str]) -> None:
+    for index, (spot, label) in enumerate(labels.items()):
         axes.plot(spot.real, spot.imag, "o", color=BEHAVIOR_COLOURS["turn"], markersize=5)
-        label = " ".join(f"v{view}" for view in list(views)[:4])
-        axes.annotate(label, (spot.real, spot.imag), (5, 5), textcoords="offset points", fontsize=9)
-    axes.autoscale_view()
-    axes.set(aspect="equal", xlabel="metres")
+        if index < MAX_LABELS:
+            where = spot.real, spot.imag
+            axes.annotate(label, where, (5, 5), textcoords="offset points", parse_math=False)
+
+
+def map_figure(model: MapModel) -> Figure:
+    """Each site's contours as the robot has laid them out, with the graph of places over them."""
+    figure, row = panels(len(model.sites), 9.0 / len(model.sites), 5.6)
+    for axes, site in zip(row, model.sites, strict=True):
+        walls = [(site.points[k.start], site.points[k.end]) for k in site.links if k.wall]
+        spots = {place.id: site.points[place.station] for place in site.places}
+        paths = [(spots[p.start], spots[p.end]) for p in model.paths if p.start in spots]
+        axes.add_collection(LineCollection(walls, colors=ACCENT, label="contour"))
+        axes.add_collection(
+            LineCollection(paths, colors=INK, linewidths=0.6, linestyles="dashed", label="path")
+        )
+        _label(axes, {complex(*spots[p.id]): p.name or str(p.id) for p in site.places})
+        axes.autoscale_view()
+        axes.set(aspect="equal")
+    row[-1].legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return figure
 
 
 def layout_figure(arrays: list[SensorArray]) -> Figure:

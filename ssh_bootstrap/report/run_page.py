@@ -16,7 +16,8 @@ def render_run(title: str, trial: Trial, scores: Scores) -> str:
 def _sections(trial: Trial, scores: Scores) -> Iterator[Section]:
     board = trial.agent.board
     sensory, motor, _, static, _ = knowledge = board.knowledge()
-    legend = "The star is the start, and v1, v2, … are views. The learner never sees this picture."
+    marks = "1, 2, … are places" if trial.log.stands() else "v1, v2, … are views"
+    legend = f"The star is the start, and {marks}. The learner never sees this picture."
     trail = figures.trail_figure(trial.log, trial.simulator)
     yield Section("The run", [*words.verdict(board, scores), legend], [trail])
     if sensory:
@@ -31,6 +32,15 @@ def _sections(trial: Trial, scores: Scores) -> Iterator[Section]:
         schemas = [(f"v{s.start}", s.action, f"v{s.end}", s.count) for s in causal.schemas]
         header = "from", "action", "to", "times"
         yield Section("Views", [*words.views(board)], table=[header, *schemas])
+    if (model := board.map()) and model.places:
+        names = {place.id: place.name or place.id for place in model.places}
+        paths = [(names[p.start], names[p.end], f"{p.length:.1f}") for p in model.paths]
+        note = (
+            "It is drawn in the robot's own units, in which walls are followed at a distance of "
+            "about 1. It may be turned, or mirrored."
+        )
+        table = [("from", "to", "length"), *paths]
+        yield Section("The map", [*words.places(board), note], [figures.map_figure(model)], table)
 
     reached = board.progress.reached if board.progress else {}
     rows = [(f"{stage} stage entered, s", seconds) for stage, seconds in reached.items()]

@@ -7,7 +7,7 @@ from ssh_bootstrap.evaluation.anatomy import Scores
 
 
 def describe(board: Board, scores: Scores) -> Iterator[str]:
-    for part in (senses, motors, control, views):
+    for part in (senses, motors, control, views, places):
         yield from part(board)
     yield from verdict(board, scores)
 
@@ -56,6 +56,19 @@ def views(board: Board) -> Iterator[str]:
         )
 
 
+def places(board: Board) -> Iterator[str]:
+    if (model := board.map()) and model.places:
+        anchors = sum(place.kind == "anchor" for place in model.places)
+        islands = f", {anchors} of them on contours with no corner" * bool(anchors)
+        state = "finished" if model.sites[-1].complete else "unfinished"
+        yield (
+            f"Its {state} map has {len(model.places)} place{'s' * (len(model.places) > 1)}"
+            f"{islands}, joined by {len(model.paths)} paths."
+        )
+    if (where := board.located()) and where.symmetry > 1:
+        yield f"It cannot tell where it is: {where.symmetry} positions look exactly alike."
+
+
 def repairs(board: Board) -> Iterator[str]:
     for repair in board.progress.repairs if board.progress else []:
         yield f"At {repair.seconds:.0f} s it went back to the {repair.stage} stage: {repair.cause}."
@@ -79,6 +92,12 @@ def verdict(board: Board, scores: Scores) -> Iterator[str]:
         )
     if scores["returned_to_view"]:
         yield "A lap brought it back to a view that it knew."
+    if scores["effort"] is not None:
+        verdict = "matches" if scores["map_right"] else "does not match"
+        yield (
+            f"The map {verdict} the room's true corners and islands. Making it took "
+            f"{scores['effort']:.1f} times the length of the contours."
+        )
 
 
 def _list(items: Iterable[object]) -> str:

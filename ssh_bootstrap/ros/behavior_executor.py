@@ -8,13 +8,15 @@ from ssh_bootstrap.ros.stage_node import StageNode
 
 
 class BehaviorExecutorNode(StageNode):
+    stage: BehaviorExecutor
+
     def start(self, dimensions: Dimensions) -> None:
         super().start(dimensions)
+        self.stage.lockstep = not self.settings.real_time
         self._answer = self.advertise(ANSWER)
         self.subscribe(ACTION, self._on_action)
 
     def _on_action(self, action: str) -> None:
-        assert isinstance(self.stage, BehaviorExecutor)
         try:
             self.stage.request(self.board, action)
         except InputError as error:

@@ -25,6 +25,7 @@ NODES: dict[str, tuple[str, ...]] = {
     "motor_adapter": ("robot", "driver"),
     **dict.fromkeys(WIRING, LEARNER),
     "visualizer": ("world", "robot", "seed"),  # the seed draws a random world
+    "map_viewer": (),
 }
 
 # A pool of BLAS threads in every process would only fight over the cores.
@@ -52,7 +53,8 @@ ROBOT_ARGUMENTS: dict[str, tuple[str, str]] = {
 
 # In one process the last node is closed first, and that must be the one that stops the motors.
 ON_THE_ROBOT = ("sense_aggregator", "motor_adapter")
-PARTS = {"robot": ON_THE_ROBOT, "learner": tuple(WIRING), "all": (*WIRING, *ON_THE_ROBOT)}
+ANYWHERE = (*WIRING, "map_viewer")
+PARTS = {"robot": ON_THE_ROBOT, "learner": ANYWHERE, "all": (*ANYWHERE, *ON_THE_ROBOT)}
 
 NAMESPACE = re.compile(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 

@@ -17,7 +17,7 @@ from ssh_bootstrap.ros.topic import EVERY, LATEST, VOLATILE, Timebase, Topic, te
 
 S = TypeVar("S", bound=Schema)
 
-EVENTS = ("episode",)  # each one counts; of the other schemas only the latest does
+EVENTS = ("episode", "stride")  # each one counts; of the other schemas only the latest does
 
 
 def schema_topic(name: str, schema: type[S]) -> Topic[S]:
@@ -35,6 +35,9 @@ STATUS = text_topic("status", LATEST)
 CHOICES = text_topic("choices", LATEST)
 ACTION = text_topic("action", VOLATILE)
 ANSWER = text_topic("answer", LATEST)
+GOAL = text_topic("goal", VOLATILE)
+NAME = text_topic("name", VOLATILE)
+RESULT = text_topic("result", LATEST)
 
 
 def board_topics(dimensions: Dimensions) -> dict[str, Topic[Any]]:

@@ -15,6 +15,8 @@ from rclpy.task import Future
 
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.ros.behavior_executor import BehaviorExecutorNode
+from ssh_bootstrap.ros.map_viewer import MapViewer
+from ssh_bootstrap.ros.mapper import MapperNode
 from ssh_bootstrap.ros.motor_adapter import MotorAdapter
 from ssh_bootstrap.ros.node import Node
 from ssh_bootstrap.ros.sense_aggregator import SenseAggregator
@@ -29,6 +31,8 @@ CLASSES: dict[str, type[Node]] = {
     "sense_aggregator": SenseAggregator,
     "motor_adapter": MotorAdapter,
     "behavior_executor": BehaviorExecutorNode,
+    "mapper": MapperNode,
+    "map_viewer": MapViewer,
     "supervisor": SupervisorNode,
     "visualizer": Visualizer,
 }

@@ -7,19 +7,20 @@ from ssh_bootstrap.agent.board import MODELS, Progress
 from ssh_bootstrap.agent.keeper import SavedModel
 from ssh_bootstrap.agent.status import status_of
 from ssh_bootstrap.core.errors import InputError
-from ssh_bootstrap.core.files import make_folder, new_run_folder
+from ssh_bootstrap.core.files import make_folder, new_run_folder, write_atomically
 from ssh_bootstrap.core.samples import Dimensions
 from ssh_bootstrap.report import words
 from ssh_bootstrap.ros.learner_topics import CHOICES, STATUS
 from ssh_bootstrap.ros.stage_node import StageNode
+from ssh_bootstrap.topology.export import as_graphml
 
 REPEAT_SECONDS = 1.0
 TASKS = {
     "sensory": "moving at random, to find how its senses are arranged",
     "motor": "finding what its motors do",
     "control": "looking for something that it can hold steady while it moves",
-    "mapping": "following paths, and naming the views at which they end",
-    "ready": "nothing is left to explore",
+    "mapping": "following paths, to make a map or to find itself on it",
+    "ready": "nothing is left to explore; it waits for a goal",
 }
 
 
@@ -52,6 +53,8 @@ class SupervisorNode(StageNode):
         super().publish_changes()
         board = self.board
         news = (board.progress, board.activity, *(getattr(board, name) for name in MODELS))
+        if where := board.located():
+            news += board.map_model, where.place, where.goal, where.symmetry
         if not board.progress or news == self._reported:
             return
         self._reported = news
@@ -82,7 +85,7 @@ class SupervisorNode(StageNode):
 
     def _announce(self, progress: Progress) -> None:
         logger = self.get_logger()
-        for part in (words.repairs, words.senses, words.motors, words.control):
+        for part in (words.repairs, words.senses, words.motors, words.control, words.places):
             for sentence in part(self.board):
                 if sentence not in self._told:
                     self._told.add(sentence)
@@ -96,7 +99,12 @@ class SupervisorNode(StageNode):
         """It changes when there is something new to save."""
         progress, causal = self.board.progress, self.board.views()
         counts = causal and (len(causal.views), len(causal.schemas))
-        return progress and progress.stage, self.board.knowledge().revision, counts
+        return (
+            progress and progress.stage,
+            self.board.knowledge().revision,
+            counts,
+            self.board.map(),
+        )
 
     def _save(self) -> bool:
         """False if nothing is learned yet, which must not replace an earlier run's file."""
@@ -106,4 +114,6 @@ class SupervisorNode(StageNode):
         # A model can get here before the sample at which it was fitted does.
         steps = max(self.steps, knowledge.revision + 1)
         SavedModel.of(self.board, self.dimensions, self.method, self.seed, steps).save(self._path)
+        if (places := self.board.map()) and places.places:
+            write_atomically(self._path.with_name("map.graphml"), as_graphml(places))
         return True

@@ -9,6 +9,7 @@ from ssh_bootstrap.core.numeric import MAD_TO_SIGMA, Bools, Floats
 from ssh_bootstrap.core.samples import Experience
 
 PILE_UP = 0.02  # an extreme that this share of the readings equal exactly is a saturation
+LAPSING = 0.1  # if this share of saturated readings have a lapse beside them, it is noise
 
 
 class Characters(NamedTuple):
@@ -37,6 +38,20 @@ def characterise(senses: Floats, read: Bools) -> Characters:
     )
     unsteady = (noise | drift) & ~dead
     return Characters(dead, unsteady, ~(dead | unsteady | switch))
+
+
+def without_saturated_noise(senses: Floats) -> Floats:
+    """Readings within the noise of either end of the scale, put at that end.
+
+    Otherwise a channel that is mostly out of range is compared with the others by its noise.
+    """
+    for end in (0.0, 1.0):
+        at_end = senses == end
+        lapses = senses[1:-1][at_end[:-2] & at_end[2:] & ~at_end[1:-1]]
+        if len(lapses) > LAPSING * np.count_nonzero(at_end):
+            noise = MAD_TO_SIGMA * np.median(np.abs(lapses - end))
+            senses = np.where(np.abs(senses - end) < min(3.5 * noise, 0.15), end, senses)
+    return senses
 
 
 def noise_levels(experience: Experience, channels: list[int]) -> tuple[float, float, float]:

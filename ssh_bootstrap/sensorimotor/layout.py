@@ -14,6 +14,7 @@ from ssh_bootstrap.sensorimotor.channels import (
     characterise,
     noise_levels,
     saturation_limits,
+    without_saturated_noise,
 )
 from ssh_bootstrap.sensorimotor.dissimilarity import (
     by_chance,
@@ -45,6 +46,7 @@ DOUBT_SECONDS = 150.0
 def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
     senses = bridge_gaps(experience.senses.T, LASTING_STEPS, 1.0).T
     characters = characterise(senses, ~np.isnan(experience.senses))
+    senses = without_saturated_noise(senses)
     draft = SensoryModel(
         confidence=0.0,
         dead=np.flatnonzero(characters.dead).tolist(),

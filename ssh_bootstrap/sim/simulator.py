@@ -71,6 +71,12 @@ class Simulator:
         if self.people:
             self.people.walk(self.robot.period, self.position, self.radius)
 
+    def carry(self, rng: np.random.Generator) -> None:
+        """Pick the robot up, and put it down anywhere."""
+        anywhere = self.world.but(start=None, heading=None)
+        self.position, self.heading = anywhere.draw_start(self.walls, self.radius, rng)
+        self._free_run = 0.0
+
     def _move(self, shift: complex) -> None:
         self.contact = False
         if crowd := self.people:

@@ -18,9 +18,9 @@ def test_run_learns_and_writes_a_model_and_a_self_contained_report(tmp_path, cap
     world.write_text("room: {box: [0, 0, 3, 2]}")
     assert main(["run", "--world", str(world), "--out", str(tmp_path)]) == 0
     assert "23 senses form a ring" in capsys.readouterr().out
-    assert Agent.load(tmp_path / "model.json").status()["stage"] == "mapping"
+    assert Agent.load(tmp_path / "model.json").status()["stage"] == "ready"
     page = (tmp_path / "report.html").read_text()
-    assert re.findall(r'(?:src|href)="(\w+)', page) == ["data"] * 4
+    assert re.findall(r'(?:src|href)="(\w+)', page) == ["data"] * 5
     assert "<b>" not in page
 
 

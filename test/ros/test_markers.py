@@ -25,7 +25,7 @@ def test_the_rviz_config_shows_every_layer_in_any_namespace():
     config = yaml.safe_load((share_folder() / "config" / "tank_room.rviz").read_text())
     manager = config["Visualization Manager"]
     shown = [display["Topic"]["Value"] for display in manager["Displays"] if display["Enabled"]]
-    assert shown == [f"markers/{layer}" for layer in LAYERS]
+    assert sorted(shown) == sorted(f"markers/{layer}" for layer in (*LAYERS, "map"))
     assert manager["Global Options"]["Fixed Frame"] == WORLD_FRAME
 
 

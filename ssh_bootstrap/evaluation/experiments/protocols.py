@@ -70,7 +70,7 @@ class Experiment(Job):
             saved = agent.snapshot()
             if not getattr(saved, last_kept):
                 return
-            erased = dict.fromkeys(MODELS[MODELS.index(last_kept) + 1 :])
+            erased = dict.fromkeys((*MODELS[MODELS.index(last_kept) + 1 :], "map_model"))
             agent = Agent.restore(saved.but(reached={}, **erased))
             trial = Trial(Simulator(world, self.robot, saved.seed), agent)
             yield {"world": name} | self._observe(trial, name)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from pydantic import Field
 
 from ssh_bootstrap.agent.agent import Agent
@@ -14,8 +15,9 @@ from ssh_bootstrap.agent.stage import find_method
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.files import PathLike, locate, read_yaml
 from ssh_bootstrap.core.schema import Schema, parse, require
+from ssh_bootstrap.evaluation.journeys import score_journeys
 from ssh_bootstrap.evaluation.scores import score
-from ssh_bootstrap.evaluation.trial import Trial
+from ssh_bootstrap.evaluation.trial import Trial, Until
 from ssh_bootstrap.sim.faults import Faults
 from ssh_bootstrap.sim.robot import Robot, load_robot
 from ssh_bootstrap.sim.simulator import Simulator
@@ -36,7 +38,8 @@ class Sweep(Schema):
     seeds: int = Field(default=20, ge=1)
     first_seed: int = Field(default=0, ge=0)
     scramble: bool = True  # rewire every robot by its run's seed
-    minutes: float | None = Field(default=None, gt=0)  # of robot time; else until it has toured
+    minutes: float | None = Field(default=None, gt=0)  # of robot time; else until it is done
+    until: Until = "lap"
 
     def check(self) -> None:
         runs = self.seeds
@@ -60,6 +63,7 @@ class Job(Schema):
     robot: Robot
     world: World
     minutes: float | None
+    until: Until = "lap"
 
     @property
     def key(self) -> str:
@@ -69,11 +73,15 @@ class Job(Schema):
     def trial(self) -> Trial:
         *_, method, seed = self.labels
         agent = Agent(**dict(self.robot.dimensions()), seed=seed, method=method)
-        return Trial(Simulator(self.world, self.robot, seed), agent)
+        return Trial(Simulator(self.world, self.robot, seed), agent, self.until)
 
     def run(self) -> Row:
         """The columns that follow the labels."""
-        return result_of(self.trial().finish(self.minutes and self.minutes * 60))
+        trial = self.trial().finish(self.minutes and self.minutes * 60)
+        row = result_of(trial)
+        if self.until == "map":
+            row |= score_journeys(trial, np.random.default_rng([self.labels[-1], 3]))
+        return row
 
 
 def result_of(trial: Trial) -> Row:
@@ -119,4 +127,5 @@ def jobs_of(sweep: Sweep, folder: Path = Path()) -> Iterator[Job]:
             robot=robots[robot].but(faults=robots[robot].faults.but(**added)),
             world=worlds[world],
             minutes=sweep.minutes,
+            until=sweep.until,
         )

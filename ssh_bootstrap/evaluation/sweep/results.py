@@ -15,13 +15,21 @@ from ssh_bootstrap.core.files import write_atomically
 from ssh_bootstrap.evaluation.sweep.plan import FACTORS, Job, Row
 
 CONDITIONS = FACTORS[:-1]
-SHARES = ("lapped", "layout_right", "dead_right", "primitives_right", "returned_to_view")
+SHARES = (
+    "lapped",
+    "layout_right",
+    "dead_right",
+    "primitives_right",
+    "returned_to_view",
+    "map_right",
+)
 MEDIANS = (
     "sensorimotor_s",
     "following_s",
     "follow_error_cm",
     "rotate_error_deg",
     "translate_error_deg",
+    "effort",
 )
 
 

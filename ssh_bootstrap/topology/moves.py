@@ -1,0 +1,121 @@
+"""The behaviours that travel needs, besides following walls."""
+
+import cmath
+import math
+
+from ssh_bootstrap.control.behaviors import MakeLaws, ModelledBehavior
+from ssh_bootstrap.control.laws import Drive, advance_by, turn_by
+from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.core.numeric import TAU, wrap
+from ssh_bootstrap.core.samples import Features, Track
+from ssh_bootstrap.topology.surveyor import Surveyor
+
+
+class Move(ModelledBehavior):
+    """Only the pilot starts one, and where it ends is no view."""
+
+    distinctive = False
+
+    def __init__(self, plant: Plant, make_laws: MakeLaws, surveyor: Surveyor) -> None:
+        super().__init__(plant, make_laws)
+        self.surveyor = surveyor
+
+    def app(self, now: Features) -> float:
+        return 0.0
+
+    def drive(self, now: Features) -> Drive:
+        return 0.0, 0.0
+
+
+class Rest(Move):
+    PATIENCE = 2.0
+
+
+class Settle(Move):
+    """Stand and see what stays: a wall does, and somebody passing does not."""
+
+    PATIENCE = 4.0
+    STILL_SECONDS = 0.8
+
+    def init(self, now: Features) -> None:
+        super().init(now)
+        self._since: dict[int, tuple[Track, float]] = {}
+        self.lasting: list[Track] = []  # the tracks at the target that have kept still
+
+    def done(self, now: Features) -> bool:
+        plant, surveyor, seconds = self.plant, self.surveyor, self.seconds(now)
+        near = [track for track in now.tracks if plant.error(track) < self.tolerances.on_path]
+        slack = 0.2 + 2 * surveyor.sight.noise
+        for track in near:
+            first, _ = self._since.setdefault(track.id, (track, seconds))
+            if (
+                abs(plant.error(track) - plant.error(first)) > slack
+                or abs(plant.off(track, first.bearing)) > 0.35
+                or not surveyor.sight.is_solid(surveyor.distances, surveyor.bearing(track))
+            ):
+                self._since[track.id] = track, seconds
+        self.lasting = [t for t in near if seconds - self._since[t.id][1] >= self.STILL_SECONDS]
+        return len(self.lasting) == len(near) or super().done(now)
+
+
+class Spin(Move):
+    """Turn once round, to see how far the nearest thing is from where it was."""
+
+    label = "turn"
+    CALMING_SECONDS = 0.8
+
+    def init(self, now: Features) -> None:
+        super().init(now)
+        self._before = list(now.tracks)
+        self._turned = self._stopped = 0.0
+
+    def drive(self, now: Features) -> Drive:
+        return 0.0, float(not self._stopped)
+
+    def done(self, now: Features) -> bool:
+        plant = self.plant
+        self._turned += plant.turned(now)
+        if abs(self._turned) < TAU:
+            return super().done(now)
+        self._stopped = self._stopped or self.seconds(now)
+        if self.seconds(now) < self._stopped + self.CALMING_SECONDS:
+            return False
+        errors = [
+            wrap(after.bearing - before.bearing - self._turned)
+            for before in self._before
+            for after in now.tracks
+            if abs(plant.error(before)) < 0.5
+            and abs(plant.error(after) - plant.error(before)) < 0.3
+        ]
+        if errors and abs(error := min(errors, key=abs)) < TAU / 4:
+            self.surveyor.odometer.spun(self._turned, self._turned + error)
+        return True
+
+
+class Cross(Move):
+    """Go straight to a point of the odometer's frame, or as far as the way is clear."""
+
+    PATIENCE = 120.0
+    ARRIVED = 0.15  # margins
+
+    to = 0j
+
+    def init(self, now: Features) -> None:
+        super().init(now)
+        self._facing = False
+
+    def drive(self, now: Features) -> Drive:
+        plant, ahead = self.plant, self._ahead()
+        angle = cmath.phase(ahead) if not self._facing else math.atan2(ahead.imag, 1 + ahead.real)
+        self._facing |= abs(angle) < self.tolerances.turned
+        steps = min(ahead.real * plant.dynamic.margin / plant.speed, self.room(now, 1))
+        return self._facing * max(0.0, advance_by(plant, steps)), turn_by(plant, -wrap(angle))
+
+    def done(self, now: Features) -> bool:
+        blocked = self.blocked(self.room(now, 1), self.tolerances.homed)
+        there = (self._ahead().real if self._facing else abs(self._ahead())) < self.ARRIVED
+        return there or (self._facing and blocked) or super().done(now)
+
+    def _ahead(self) -> complex:
+        odometer = self.surveyor.odometer
+        return (self.to - odometer.point) * cmath.rect(1.0, -odometer.heading)

@@ -1,0 +1,219 @@
+"""Decides what the robot does next: find itself, go where it is told, or explore."""
+
+import cmath
+import itertools
+
+import numpy as np
+
+from ssh_bootstrap.core.maps import Goal, Order, Stride, Way
+from ssh_bootstrap.topology.atlas import AT, Atlas
+from ssh_bootstrap.topology.errand import Errand, crossing, landing
+from ssh_bootstrap.topology.explorer import Task, next_task
+from ssh_bootstrap.topology.spots import Spot
+
+FAR = 80.0  # margins
+EXACTLY = 0.5 * AT
+PATCH = 4.0
+PATIENCE = 600.0
+MAX_STATIONS = 30_000
+MAX_TRIES = 4  # at one spot
+
+
+class Navigator:
+    def __init__(self, atlas: Atlas) -> None:
+        self.atlas = atlas
+        self.goal: Goal | None = None
+        self.order = Order(answers=-1, kind="follow")
+        self._way: Way = 1
+        self._task: Task | None = None
+        self._errand: Errand | None = None
+        self._tries = 0
+        self._ground = atlas.ground
+        self._leg = 0  # when the order was given
+        self._patches: set[tuple[int, int]] = set()
+        self._began = self._grew = 0.0
+        self.trouble: str | None = None
+        self.staying = False  # it has no more to do, until it is told or moved
+
+    def go_to(self, place: int | None) -> None:
+        self.goal = None if place is None else Goal(place=place)
+        self._task = self._errand = None
+        if self.order.kind == "cross":
+            self._leg = -1  # it may finish the crossing, and be told more on the far side
+        sites = self.atlas.sites
+        self.staying = place is None and bool(sites) and sites[-1].complete
+
+    def progress(self) -> float:
+        """1 when it is free to go wherever it is told, or knows that it never will be."""
+        atlas, ground = self.atlas, self.atlas.ground
+        engaged = self.staying or (self.goal and self.goal.state == "driving")
+        if atlas.symmetry > 1 or (engaged and atlas.sites and atlas.sites[-1].complete):
+            return 1.0
+        if not ground.enclosed:
+            return round(0.4 * len(ground.chart) / (len(ground.chart) + 100), 2)
+        named = len(ground.spots.named) / max(len(ground.spots.all), 1)
+        return round(0.4 + 0.4 * named + 0.19 * ground.coverage.share**4, 2)
+
+    def steer(self, stride: Stride) -> Order:
+        """The order that answers the stride, which the atlas has heard."""
+        if stride.carried and not (self.goal and self.goal.state == "driving"):
+            self.staying = False
+        if self._ground is not self.atlas.ground and not self.atlas.is_lost:
+            self._ground, self._task, self._errand = self.atlas.ground, None, None
+        if stride.manual:
+            self._task = self._errand = None
+            order = Order(answers=stride.step, kind="follow", way=stride.way)
+        else:
+            order = self._decide(stride)
+        if order.kind == "follow":
+            self._way = order.way
+        if order is not self.order:
+            self.order, self._leg = order, stride.leg
+        self._take_stock(stride)
+        return order.but(answers=stride.step)
+
+    def _take_stock(self, stride: Stride) -> None:
+        """Give up if it drives on and on without coming to new ground or to an end."""
+        ground, point = self.atlas.ground, self.atlas.locator.pose.point / PATCH
+        patch = round(point.real), round(point.imag)
+        if ground.complete or stride.manual or self.goal:
+            self._patches, self._began, self._grew = set(), stride.travel, stride.travel
+        elif patch not in self._patches:
+            self._patches.add(patch)
+            self._grew = stride.travel
+        if stride.travel - self._grew > max(PATIENCE, 3 * (self._grew - self._began)):
+            self.trouble = (
+                "the same ground never looks the same twice; the wheels may slip too much, or "
+                "too many things may be moving about"
+            )
+        elif len(ground.chart) > MAX_STATIONS:
+            self.trouble = f"the contours are longer than the limit of {MAX_STATIONS} strides"
+
+    def _decide(self, stride: Stride) -> Order:
+        atlas, locator = self.atlas, self.atlas.locator
+        if self.goal and self.goal.state == "driving" and atlas.symmetry > 1:
+            self._give_up(f"{atlas.symmetry} positions on the map look exactly alike")
+        if self.staying or atlas.symmetry > 1:
+            return Order(answers=stride.step, kind="rest")
+        crossing = self.order.kind == "cross"
+        if crossing and stride.leg == self._leg and not stride.carried:
+            return self.order
+        committed = crossing or (self._errand and self._errand.committed and locator.is_sure)
+        if committed and not (stride.halted or stride.carried):
+            return self.order
+        if crossing and self._task and self._task.point is not None and self._task.station is None:
+            self._finish_task()
+
+        adrift = stride.wall is None and not (crossing and atlas.ground.enclosed)
+        if locator.trail or adrift or not (locator.is_sure or stride.wall is None):
+            if self.order.kind == "rest" and not stride.halted:
+                return self.order
+            way = 1 if crossing or stride.carried else self._way
+            return Order(answers=stride.step, kind="follow", way=way)
+        if not atlas.ground.enclosed:
+            return self._leave_island(stride)
+        return next(filter(None, map(self._pursue, itertools.repeat(stride))))
+
+    def _pursue(self, stride: Stride) -> Order | None:
+        """None if that settled something, and there is more to decide."""
+        atlas, locator = self.atlas, self.atlas.locator
+        rest = Order(answers=stride.step, kind="rest")
+        if self.staying or atlas.symmetry > 1:
+            return rest
+        if not self._task:
+            self._task, self._errand, self._tries = self._choose(stride), None, 0
+        task = self._task
+        if not task:
+            waiting = any(not spot.id for spot in atlas.ground.spots.all) and not atlas.is_lost
+            return Order(answers=stride.step, kind="follow", way=self._way) if waiting else None
+        if task.station is None:
+            assert task.point is not None
+            return crossing(locator, stride, task.point)
+        if locator.station is None or stride.wall is None:
+            nearest = atlas.ground.roads.nearest(np.array([locator.pose.point]))
+            order = landing(locator, stride, int(nearest[0]))
+            missed = abs(complex(*order.to) - complex(*stride.point)) < 1.0
+            return Order(answers=stride.step, kind="follow") if missed else order
+        if task.spot and (task.spot is atlas.place or task.spot not in atlas.ground.spots.all):
+            self._finish_task()
+            return None
+
+        if not self._errand:
+            corner = bool(
+                task.spot and task.spot.is_corner and (not task.spot.id or not self._tries)
+            )
+            self._errand = Errand(task.station, EXACTLY if task.spot else 0.6, corner)
+        if onward := self._errand.order(locator, stride, self._way):
+            return onward
+        if self._errand.arrived and not task.spot:
+            self._task = task._replace(station=None)
+        elif self._errand.arrived and not (stride.halted and self.order.kind == "rest"):
+            return rest
+        elif self._errand.arrived and self._tries < MAX_TRIES and task.spot and task.spot.id:
+            self._tries, self._errand = self._tries + 1, None
+            return Order(answers=stride.step, kind="follow", way=self._way, until=stride.travel + 1)
+        else:
+            self._finish_task()
+        return None
+
+    def _choose(self, stride: Stride) -> Task | None:
+        atlas, locator, ground = self.atlas, self.atlas.locator, self.atlas.ground
+        if self.goal and self.goal.state == "driving" and not atlas.is_lost:
+            for spot in ground.spots.named:
+                if spot.id == self.goal.place:
+                    return Task(0.0, spot.station, spot)
+            self._give_up("no route leads there from where the robot now is")
+            return None
+        heading = cmath.rect(1, locator.pose.angle + stride.heading)
+        if not ground.complete:
+            if task := next_task(locator, stride.step, heading, checks=not atlas.is_lost):
+                return task
+            if atlas.is_lost:
+                atlas.settle_doubts()
+                return None
+            ground.complete = all(spot.id for spot in ground.spots.all)
+            if not ground.complete:
+                return None
+        here = int(ground.roads.nearest(np.array([locator.pose.point]))[0])
+        lengths = ground.roads.to(here).lengths
+        nearest = min(ground.spots.named, key=lambda spot: lengths[spot.station], default=None)
+        self.staying = not nearest
+        return Task(0.0, nearest.station, nearest) if nearest else None
+
+    def _finish_task(self) -> None:
+        """However it went."""
+        atlas, task = self.atlas, self._task
+        assert task
+        self._task = self._errand = None
+        if task.point is not None and atlas.locator.latest is not None:
+            atlas.ground.coverage.dismiss(atlas.locator.latest, task.point)
+        elif self.goal and self.goal.state == "driving" and not atlas.is_lost:
+            if task.spot and task.spot is atlas.place:
+                self.goal, self.staying = self.goal.but(state="arrived"), True
+            else:
+                self._give_up("every route to it is blocked")
+        elif task.spot and not task.spot.id:
+            self._abandon(task.spot)
+        elif atlas.ground.complete:
+            self.staying = True
+
+    def _abandon(self, spot: Spot) -> None:
+        ground = self.atlas.ground
+        ground.spots.forget(spot)
+        if not spot.is_corner:
+            contours = ground.roads.contours
+            ground.chart.drop(np.flatnonzero(contours == contours[spot.station]))
+
+    def _give_up(self, reason: str) -> None:
+        assert self.goal
+        self.goal, self.staying = self.goal.but(state="unreachable", reason=reason), True
+
+    def _leave_island(self, stride: Stride) -> Order:
+        """Always in one direction, from the island's furthest point, so that a wall must come."""
+        locator = self.atlas.locator
+        chart, direction = locator.ground.chart, cmath.rect(1, locator.pose.angle)
+        furthest = int(chart.stations[(chart.points[chart.stations] / direction).real.argmax()])
+        if not (self._errand and self._errand.station == furthest):
+            self._errand = Errand(furthest, 0.6)
+        order = self._errand.order(locator, stride, self._way)
+        return order or crossing(locator, stride, locator.pose.point + FAR * direction)

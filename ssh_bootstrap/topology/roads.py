@@ -1,0 +1,118 @@
+"""The ways that the robot can travel on a chart: along contours, and across between them."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import networkx as nx
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.spatial import Delaunay, KDTree
+
+from ssh_bootstrap.core.maps import Way
+from ssh_bootstrap.core.numeric import Bools, Floats, Ints, Points, pairs_of
+from ssh_bootstrap.topology.chart import Chart
+
+Road = tuple[int, int]  # its stations, the lower first
+
+LEAVING = 2.0  # what leaving a wall and finding another costs, in margins of travel
+
+
+class Routes(NamedTuple):
+    """The shortest from every station to one."""
+
+    lengths: Floats
+    nexts: Ints  # negative where there is none
+
+
+def road(one: int, other: int) -> Road:
+    return min(one, other), max(one, other)
+
+
+def loose_ends(chart: Chart) -> Ints:
+    """The stations on no loop of following. Every true contour is one."""
+    graph = nx.Graph(_followed(chart))
+    graph.remove_edges_from(list(nx.selfloop_edges(graph)))
+    return np.setdiff1d(np.flatnonzero(chart.kept), list(nx.k_core(graph, 2)))
+
+
+def _followed(chart: Chart) -> list[tuple[int, int]]:
+    kept = chart.kept.tolist()
+    return [(k.start, k.end) for k in chart.links if k.wall and kept[k.start] and kept[k.end]]
+
+
+class Roads:
+    """A snapshot: it knows nothing of stations laid since."""
+
+    def __init__(self, chart: Chart) -> None:
+        self.revision, self._size = chart.revision, len(chart)
+        self._points, self._normals = chart.points, np.exp(1j * chart.normals)
+        self.stations = chart.stations
+        self._tree = KDTree(pairs_of(self._points[self.stations]))
+        self._followed = set(_followed(chart))
+        self._lengths = {road(*pair): self._distance(*pair) + 1e-6 for pair in self._followed}
+        self.contours: Ints = connected_components(self._graph({}), directed=False)[1]
+        self._lengths |= {pair: self._distance(*pair) + LEAVING for pair in self._crossings()}
+        self._plain = self._graph({})
+
+    def way(self, here: int, there: int) -> Way | None:
+        """How following leads from one station to its neighbour; None if it takes a crossing."""
+        if (here, there) in self._followed:
+            return 1
+        return -1 if (there, here) in self._followed else None
+
+    def to(self, station: int, tolls: Mapping[Road, float] | None = None) -> Routes:
+        """An infinite toll closes a road."""
+        graph = self._graph(tolls) if tolls else self._plain
+        return Routes(*dijkstra(graph, False, station, return_predecessors=True))
+
+    def between(self, stations: list[int]) -> dict[Road, float]:
+        """The length of the path between each two of these that have no third between them."""
+        lengths, _, owners = dijkstra(self._plain, False, stations, True, min_only=True)
+        paths: dict[Road, float] = {}
+        for one, other in self._lengths:
+            if owners[one] != owners[other]:
+                pair = road(int(owners[one]), int(owners[other]))
+                length = float(lengths[one] + self._distance(one, other) + lengths[other])
+                paths[pair] = min(length, paths.get(pair, np.inf))
+        return paths
+
+    def nearest(self, points: Points) -> Ints:
+        return np.asarray(self.stations[self._tree.query(pairs_of(points))[1]])
+
+    def are_open(self, points: Points, depth: float) -> Bools:
+        """Whether each lies on the open side of the contours, at least so far from them."""
+        distances, nearest = self._tree.query(pairs_of(points), k=3)
+        stations = self.stations[nearest]
+        toward_wall = ((points[:, None] - self._points[stations]) / self._normals[stations]).real
+        return np.asarray((toward_wall < 0.15).all(axis=1) & (distances[:, 0] >= depth))
+
+    def is_clear(self, start: complex, end: complex) -> bool:
+        points = np.linspace(start, end, 2 + int(2.5 * abs(end - start)), dtype=np.complex128)
+        inner = (np.abs(points - start) > 0.4) & (np.abs(points - end) > 0.4)
+        return bool(self.are_open(points[inner], 0.0).all())
+
+    def _crossings(self) -> list[Road]:
+        """The shortest between each two contours that face each other."""
+        stations = self.stations
+        if len(set(self.contours[stations].tolist())) < 2:
+            return []
+        corners = stations[Delaunay(pairs_of(self._points[stations])).simplices]
+        ones, others = corners.ravel(), np.roll(corners, 1, axis=1).ravel()
+        gaps = self._points[others] - self._points[ones]
+        facing = np.minimum(-(gaps / self._normals[ones]).real, (gaps / self._normals[others]).real)
+        usable = (self.contours[ones] != self.contours[others]) & (facing > 0.5 * np.abs(gaps))
+        best: dict[Road, Road] = {}
+        for index in np.flatnonzero(usable)[np.argsort(np.abs(gaps[usable]))].tolist():
+            one, other = int(ones[index]), int(others[index])
+            best.setdefault(road(self.contours[one], self.contours[other]), road(one, other))
+        return list(best.values())
+
+    def _distance(self, one: int, other: int) -> float:
+        return float(abs(self._points[one] - self._points[other]))
+
+    def _graph(self, tolls: Mapping[Road, float]) -> sparse.csr_matrix:
+        lengths = np.array([size + tolls.get(pair, 0.0) for pair, size in self._lengths.items()])
+        usable = np.isfinite(lengths)
+        ends = np.array(list(self._lengths)).reshape(-1, 2)[usable].T
+        return sparse.csr_matrix((lengths[usable], tuple(ends)), shape=(self._size, self._size))

@@ -1,0 +1,89 @@
+"""Finds a lost robot on a site that it knows."""
+
+import cmath
+import math
+
+import numpy as np
+
+from ssh_bootstrap.core.maps import Stride
+from ssh_bootstrap.core.numeric import wrap
+from ssh_bootstrap.topology.chart import Pose
+from ssh_bootstrap.topology.ground import Ground
+from ssh_bootstrap.topology.recognition import Mismatch, Recogniser
+from ssh_bootstrap.topology.rivals import Rivals, Sighting, odds_near
+from ssh_bootstrap.topology.spots import SAME
+
+ANYWHERE = -11.0  # the odds on any one station, at first
+LATE = -3.0  # and on a story that explains only the later part of the journey
+UNLIKE = -3.5
+AT_FIRST, LATELY, NEARBY = range(3)  # how a rival was born
+
+
+class Search:
+    def __init__(self, ground: Ground, mismatch: Mismatch, odds: float) -> None:
+        self.ground, self.rivals = ground, Rivals(ground.chart)
+        self._recognise = Recogniser(ground.spots.named, mismatch)
+        self._odds = odds
+        self._reckoned: Pose | None = None  # where it is if it has only strayed
+        self._strayed = self._handicap = 0.0
+        self._fresh = True
+
+    def remember(self, pose: Pose, handicap: float) -> None:
+        self._reckoned, self._handicap = pose, handicap
+
+    def is_near(self) -> bool:
+        """Whether the best rival is where the robot would be if it had only strayed."""
+        return bool(self.rivals.all["born"][0] == NEARBY)
+
+    def is_hopeful(self) -> bool:
+        """Whether some rival explains the whole journey, or else much of its later part."""
+        rivals = self.rivals.all
+        needed = np.where(rivals["born"] == LATELY, 0.0, self._odds)
+        return bool((rivals["score"] > needed).any())
+
+    def hear(self, stride: Stride, shift: complex, walls: list[Sighting]) -> None:
+        rivals = self.rivals
+        rivals.move(shift)
+        self._strayed += abs(shift)
+        if self._reckoned:
+            point, turn = self._reckoned
+            self._reckoned = Pose(point + shift * cmath.rect(1, turn), turn)
+        for wall in walls:
+            rivals.see(wall, wall.surprise(min(abs(shift), 1.0)))
+            shift = 0j
+            if self._fresh or wall.bend > 1.0 or not len(rivals):
+                self._spawn_anywhere(wall)
+            self._spawn_near(wall)
+        if stride.corner is not None and stride.way > 0:
+            self._look(stride)
+        rivals.thin(self._odds + LATE - 3)
+
+    def _spawn_anywhere(self, wall: Sighting) -> None:
+        chart = self.ground.chart
+        stations = chart.stations
+        odds = np.full(len(stations), self._odds + LATE * (not self._fresh))
+        self.rivals.spawn(
+            stations,
+            chart.normals[stations] - wall.normal,
+            odds,
+            AT_FIRST if self._fresh else LATELY,
+        )
+        self._fresh = False
+
+    def _spawn_near(self, wall: Sighting) -> None:
+        if not self._reckoned:
+            return
+        chart, (point, turn) = self.ground.chart, self._reckoned
+        stations = chart.stations
+        odds = odds_near(chart.points[stations] - point, self._strayed) + self._handicap
+        likely = (np.abs(wrap(chart.normals[stations] - turn - wall.normal)) < 0.5) & (odds > -8)
+        self.rivals.spawn(stations[likely], turn, odds[likely], NEARBY)
+
+    def _look(self, stride: Stride) -> None:
+        """A view that few places share is strong evidence."""
+        known, rivals = self._recognise.known, self.rivals.all
+        alike = self._recognise(stride.sense)
+        for place in known:
+            there = np.abs(rivals["point"] - self.ground.chart.points[place.station]) < SAME
+            evidence = 2 * math.log(len(known) / len(alike)) if place in alike else UNLIKE
+            rivals["score"][there & rivals["fits"]] += evidence * bool(alike)

@@ -1,0 +1,68 @@
+"""The image, read as how much room there is in each direction."""
+
+import numpy as np
+
+from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.core.models import SensorArray
+from ssh_bootstrap.core.numeric import TAU, Floats, bearings_of, wrap
+
+SECTORS = 48  # evenly round from straight ahead
+REACH = 6.0  # margins; further out, the learned scale of distance is too rough
+NEAR = 1.5
+
+
+class Sight:
+    """A sector holds the distance to what is there, or minus the distance seen to be clear.
+
+    It is 0 where no element looks. The robot follows walls at a distance of 1.
+    """
+
+    def __init__(self, plant: Plant, array: SensorArray) -> None:
+        self._channels = np.array(array.channels)
+        self._bearings = bearings_of(array.positions) - plant.ahead
+        polarity = plant.variable.polarity
+        self._values = np.linspace(0.0, 1.0, 1025)
+        distances = polarity * np.array([plant.ruler.distance(v) for v in self._values.tolist()])
+        target = polarity * plant.ruler.distance(plant.dynamic.target)
+        self._distances = 1.0 + (distances - target) / plant.dynamic.margin
+        self.noise = plant.noise / plant.ruler.gain(plant.dynamic.target) / plant.dynamic.margin
+        furthest = self._distance(np.array(array.limits)).max()
+        self._reach = min(REACH, 0.95 * furthest - 3 * self.noise)
+
+    def distances(self, sense: Floats) -> Floats:
+        """Along each element; NaN for no reading."""
+        return self._distance(sense[self._channels])
+
+    def sectors(self, distances: Floats, turned: float) -> list[float]:
+        """`turned` is how far the robot has turned since those distances were true."""
+        sector = np.round((self._bearings - turned) * SECTORS / TAU).astype(int) % SECTORS
+        nearest = np.full(SECTORS, np.nan)
+        np.fmin.at(nearest, sector, np.maximum(distances, 0.1))
+        room = np.where(nearest >= self._reach, -self._reach, nearest)
+        return list(np.nan_to_num(room).round(2).tolist())
+
+    def is_solid(self, distances: Floats, bearing: float) -> bool:
+        """Whether something is really near that way, and is not only a tracker's memory."""
+        spread = max(TAU / 16, TAU / len(distances))
+        return bool((distances[np.abs(wrap(self._bearings - bearing)) < spread] < NEAR).any())
+
+    def toward(self, distances: Floats, bearings: list[float]) -> Floats:
+        """Only those that fall on the near things at these bearings; NaN for the rest."""
+        aside = np.abs(wrap(self._bearings[:, None] - np.array(bearings))).min(axis=1)
+        return np.where((aside < TAU / 8) & (distances < NEAR), distances, np.nan)
+
+    def has_shifted(self, walls: Floats, distances: Floats) -> bool:
+        """Whether the walls, as `toward` gave them, have moved. Nobody can pass in front."""
+        changes = np.abs(distances - walls)
+        moved = np.count_nonzero(changes > 0.3 + 4 * self.noise)
+        return bool(moved > 0.35 * np.count_nonzero(~np.isnan(walls)))
+
+    def has_gone(self, before: Floats, after: Floats) -> bool:
+        """Whether much of what was near is no longer there."""
+        near = before < NEAR
+        count = np.count_nonzero(near)
+        gone = np.count_nonzero(near & (after > before + 0.6 + 5 * self.noise))
+        return bool(count > 0.2 * len(near) and gone > max(2.0, 0.45 * count))
+
+    def _distance(self, values: Floats) -> Floats:
+        return np.asarray(np.interp(values, self._values, self._distances))

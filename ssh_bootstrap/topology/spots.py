@@ -1,0 +1,98 @@
+"""Spots that may be places. One becomes a place when it is found again, a good while later."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ssh_bootstrap.core.maps import Place
+from ssh_bootstrap.topology.chart import Chart
+
+SAME = 0.5  # margins: a corner this near a spot is that spot
+PASSED = 0.9
+MAX_EXAMPLES = 3
+
+
+@dataclass(eq=False)
+class Spot:
+    station: int
+    ripe: int = 0  # the step from which finding it again counts
+    is_corner: bool = True
+    id: int | None = None
+    name: str = ""
+    found: int = 1
+    missed: int = 0  # times that the robot went by without being stopped
+    senses: list[list[float | None]] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, place: Place) -> "Spot":
+        return cls(
+            place.station, 0, place.kind == "corner", place.id, place.name, 2, 0, place.senses
+        )
+
+    def place(self) -> Place:
+        assert self.id
+        return Place(
+            id=self.id,
+            kind="corner" if self.is_corner else "anchor",
+            station=self.station,
+            name=self.name,
+            senses=self.senses,
+        )
+
+
+class Spots:
+    def __init__(self, chart: Chart) -> None:
+        self._chart = chart
+        self.all: list[Spot] = []
+        self._passing: dict[Spot, bool] = {}  # whether each has stopped the robot this time
+
+    @property
+    def named(self) -> list[Spot]:
+        return [spot for spot in self.all if spot.id]
+
+    def near(self, point: complex, within: float) -> list[Spot]:
+        """Places first, and then the nearest first."""
+        distances = np.abs(self._chart.points[[spot.station for spot in self.all]] - point)
+        close = np.flatnonzero(distances < within).tolist()
+        return [
+            self.all[i] for i in sorted(close, key=lambda i: (not self.all[i].id, distances[i]))
+        ]
+
+    def stopped(self, point: complex, new: Spot | None) -> Spot | None:
+        """A corner has stopped the robot here. If it is not known, it is `new`."""
+        spot = next((spot for spot in self.near(point, SAME) if spot.is_corner), None)
+        if spot:
+            spot.found += not self._passing.get(spot)
+        elif spot := new:
+            self.all.append(spot)
+        if spot:
+            self._passing[spot] = True
+        return spot
+
+    def passed(self, point: complex) -> None:
+        """Forget each corner that has let the robot by as often as it has stopped it."""
+        for spot in self.near(point, 0.8 * SAME):
+            self._passing.setdefault(spot, not spot.is_corner)
+        for spot, stopped in list(self._passing.items()):
+            if spot not in self.all or abs(self._chart.points[spot.station] - point) > PASSED:
+                del self._passing[spot]
+                spot.missed += not stopped
+                if spot.missed >= spot.found + bool(spot.id):
+                    self.forget(spot)
+
+    def forget(self, spot: Spot) -> None:
+        self.all = [other for other in self.all if other is not spot]
+
+    def prune(self) -> None:
+        """Move each whose station is gone to one that is left there, or else forget it."""
+        chart, stations = self._chart, self._chart.stations
+        self.all = [spot for spot in self.all if spot.station < len(chart)]
+        orphans = [spot for spot in self.all if not chart.kept[spot.station]]
+        self.all = [spot for spot in self.all if chart.kept[spot.station]]
+        for spot in orphans if len(stations) else ():
+            point = complex(chart.points[spot.station])
+            distances = np.abs(chart.points[stations] - point)
+            if distances.min() < SAME / 2 and not self.near(point, 2 * SAME):
+                spot.station = int(stations[distances.argmin()])
+                self.all.append(spot)
+        self._passing = {s: stopped for s, stopped in self._passing.items() if s in self.all}

@@ -1,0 +1,104 @@
+"""Turns the robot's steps into strides, which are all that the map is made from."""
+
+import cmath
+import math
+from collections import deque
+
+import numpy as np
+
+from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.core.maps import Calibration, Stride, Way
+from ssh_bootstrap.core.models import SensorArray
+from ssh_bootstrap.core.numeric import Floats, wrap
+from ssh_bootstrap.core.samples import Features, Track, readings_of
+from ssh_bootstrap.topology.odometer import Odometer
+from ssh_bootstrap.topology.sight import Sight
+
+STRIDE = 0.5  # margins
+FIRST_STRIDE = 0.15  # short, so that it is not long said to be at a place that it has left
+CALM = 0.1  # radians a step; any faster, and near things leave an element by themselves
+
+
+class Surveyor:
+    def __init__(self, plant: Plant, array: SensorArray, calibration: Calibration | None) -> None:
+        self._plant = plant
+        self.sight = Sight(plant, array)
+        self.odometer = Odometer(self.sight.noise, calibration)
+        self.distances: Floats = np.full(len(array.channels), np.nan)
+        self._walls: Floats | None = None  # the distances to those that it stands still beside
+        response = plant.signals.model.response
+        self._lag = round(float(np.dot(response, range(len(response)))))
+        self._headings = deque([0.0] * (len(response) + 2), maxlen=len(response) + 2)
+        self._travels = self._headings.copy()
+        self._due = FIRST_STRIDE
+        self.carried = True  # a new odometer knows nothing of any old one
+        self.leg = 0
+        self._step: int | None = None
+
+    def step(self, now: Features) -> None:
+        plant, odometer = self._plant, self.odometer
+        advance = plant.advanced(now) * plant.speed / plant.dynamic.margin
+        odometer.move(advance, -plant.turned(now))
+        self._headings.appendleft(odometer.heading)
+        self._travels.appendleft(odometer.travel)
+        before, self.distances = self.distances, self.sight.distances(now.sample.sense)
+        swing = max(self._headings) - min(self._headings)
+        if swing or self._travels[0] > self._travels[-1]:
+            self._walls = None
+        missed, self._step = now.sample.step > (self._step or math.inf) + 1, now.sample.step
+        if self._walls is not None:
+            self.carried |= self.sight.has_shifted(self._walls, self.distances)
+        elif missed:
+            self.carried = True
+        elif swing < CALM * len(self._headings) / 2:
+            self.carried |= self.sight.has_gone(before, self.distances)
+
+    @property
+    def is_due(self) -> bool:
+        return self.carried or self.odometer.travel >= self._due
+
+    def bearing(self, track: Track) -> float:
+        """From straight ahead."""
+        return wrap(track.bearing - self._plant.ahead)
+
+    def stride(
+        self,
+        now: Features,
+        way: Way,
+        wall: Track | None,
+        corner: Track | None = None,
+        halted: bool = False,
+    ) -> Stride:
+        odometer, beside = self.odometer, 0j
+        carried, self.carried = self.carried, False
+        if carried:
+            wall = corner = self._walls = None
+        if halted and wall and self._walls is None:
+            bearings = [self.bearing(track) for track in (wall, corner) if track]
+            self._walls = self.sight.toward(self.distances, bearings)
+        if wall:
+            beside = cmath.rect(self._plant.error(wall), odometer.heading + self.bearing(wall))
+        odometer.stride(beside if wall and not halted else None)
+        # What was charted by a reckoning that took a round wall for straight is void.
+        carried |= odometer.finds_itself_circling()
+        self._due = odometer.travel + (FIRST_STRIDE if halted else STRIDE)
+        point = odometer.point + beside
+        sight = self.sight.sectors(self.distances, self._headings[0] - self._headings[self._lag])
+        return Stride(
+            step=now.sample.step,
+            point=(point.real, point.imag),
+            heading=odometer.heading,
+            travel=odometer.travel,
+            wall=odometer.heading + self.bearing(wall) if wall else None,
+            corner=odometer.heading + self.bearing(corner) if corner else None,
+            leg=self.leg,
+            way=way,
+            calibration=odometer.calibration,
+            halted=halted,
+            carried=carried,
+            sight=sight,
+            sense=readings_of(now.sample.sense) if halted else [],
+        )
+
+    def way_past(self, track: Track, direction: int) -> Way:
+        return 1 if math.sin(self.bearing(track)) * direction > 0 else -1

@@ -1,0 +1,145 @@
+"""Carries out the mapper's orders with the learned behaviours, and reports in strides."""
+
+import math
+
+import numpy as np
+
+from ssh_bootstrap.control.behaviors import Behavior, MakeLaws, same_track
+from ssh_bootstrap.control.paths import ClosedLoopFollow, Path
+from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.control.policies import MAX_FUMBLES, Repertoire
+from ssh_bootstrap.control.probes import SelfTest
+from ssh_bootstrap.core.maps import Order, Stride, Way
+from ssh_bootstrap.core.numeric import TAU, wrap
+from ssh_bootstrap.core.samples import Features, Track
+from ssh_bootstrap.topology.moves import Cross, Rest, Settle, Spin
+from ssh_bootstrap.topology.surveyor import Surveyor
+
+SHALLOWEST = TAU / 14  # two walls make a corner if their directions differ by this
+SHARPEST = 0.47 * TAU
+
+
+class Traveller(Repertoire):
+    """Wherever a path ends it settles, reports, and waits for an order."""
+
+    def __init__(
+        self, plant: Plant, make_laws: MakeLaws, rng: np.random.Generator, surveyor: Surveyor
+    ) -> None:
+        super().__init__(plant, make_laws, rng)
+        self._surveyor = surveyor
+        self._cross = Cross(plant, make_laws, surveyor)
+        self._settle = Settle(plant, make_laws, surveyor)
+        self._rest = Rest(plant, make_laws, surveyor)
+        self.behaviors |= {
+            "cross": self._cross,
+            "settle": self._settle,
+            "spin": Spin(plant, make_laws, surveyor),
+            "rest": self._rest,
+        }
+        self.stride: Stride | None = None
+        self._order = Order(answers=-1, kind="follow")
+        self._obeying = self._order  # what the running behaviour was chosen for
+        self._asked = -1  # the step of the last halt
+        self._running: Behavior | None = None
+        self._moved_by: str | None = None  # the last behaviour that it chose in order to move
+        self._way: Way = 1
+        self._wall: Track | None = None  # the one last followed
+        self._spun = surveyor.odometer.calibration is not None
+        self._fumbles, self._travel = 0, 0.0
+        self._standing = False
+
+    def observe(self, now: Features, running: Behavior | None, order: Order | None) -> None:
+        """Each step, before the running behaviour has its turn. With none, the robot is idle."""
+        self._surveyor.step(now)
+        self._order = order or self._order
+        self._rest.label = self._settle.label = "idle" if self._order.kind == "rest" else "home"
+        wall = None
+        if isinstance(running, ClosedLoopFollow) and running.track:
+            self._wall = wall = same_track(now, running.track)
+            self._way = self._surveyor.way_past(running.track, running.direction)
+        if self._surveyor.is_due:
+            self.stride = self._surveyor.stride(now, self._way, wall)
+        elif not running and not self._standing:
+            self._settle.init(now)
+            self._standing = True
+        elif not running and self._settle.done(now):
+            self._report_halt(now)
+            self._standing = False
+        self._running = running
+
+    def begin(self, action: str, now: Features) -> Behavior:
+        behavior = super().begin(action, now)
+        self._keep_to(None)
+        self._standing = False
+        if action in ("cross", "wander"):
+            self._surveyor.leg, self._wall = self._surveyor.leg + 1, None
+        return behavior
+
+    def interrupts(self) -> bool:
+        """Whether the running behaviour must end, for a new order. It also passes on limits."""
+        running = self._running
+        if isinstance(running, Rest):
+            return self._order.answers >= self._asked and self._order.kind != "rest"
+        if isinstance(running, ClosedLoopFollow):
+            running.limit = running.travelled + self._steps_left()
+        return self._has_new_order() and not isinstance(running, Settle | SelfTest | Spin)
+
+    def choose(self, now: Features, last: str | None) -> str:
+        ended, order = self._running, self._order
+        stopped = isinstance(ended, ClosedLoopFollow | Cross) and not self._has_new_order()
+        self._obeying = order
+        if ended is self._settle:
+            self._report_halt(now)
+        elif stopped or order.kind == "rest":
+            return "settle"
+        if order.answers < self._asked or order.kind == "rest":
+            return "rest"
+        self._cross.to = complex(*order.to)
+        self._moved_by = "cross" if order.kind == "cross" else self._along_wall(now)
+        return self._moved_by
+
+    def _has_new_order(self) -> bool:
+        new, old = self._order, self._obeying
+        return (new.kind, new.way, new.to) != (old.kind, old.way, old.to)
+
+    def _along_wall(self, now: Features) -> str:
+        plant, travel, way = self._plant, self._surveyor.odometer.travel, self._order.way
+        headway = self._moved_by in ("follow+", "cross") and travel > self._travel + 0.3
+        self._fumbles, self._travel = (self._fumbles + 1) * (not headway), travel
+        if self.wander.turn_back or self._fumbles > MAX_FUMBLES:
+            self._fumbles = 0
+            return "wander"
+
+        self._keep_to(int(np.argmax([way * wrap(side - plant.ahead) for side in plant.sides])))
+        applicable = self.applicable(now)
+        if "follow+" in applicable and not self._spun:
+            self._spun = True
+            return "spin"
+        turn = "turn+" if way * plant.spin > 0 else "turn-"
+        adrift = self._moved_by in (None, "wander")
+        choices = ("home", "follow+", turn) if adrift else ("follow+", turn, "home")
+        fresh = (name for name in choices if not name == self._moved_by == "home")
+        return next((name for name in fresh if name in applicable), "wander")
+
+    def _keep_to(self, side: int | None) -> None:
+        for behavior in self.behaviors.values():
+            if isinstance(behavior, Path):
+                behavior.keeps_to = side
+
+    def _steps_left(self) -> float:
+        if self._order.until is None:
+            return math.inf
+        left = self._order.until - self._surveyor.odometer.travel
+        return left * self._plant.dynamic.margin / self._plant.speed
+
+    def _report_halt(self, now: Features) -> None:
+        plant, lasting = self._plant, self._settle.lasting
+        followed = next((t for t in lasting if self._wall and t.id == self._wall.id), None)
+        wall, corner = followed or min(lasting, key=plant.excess, default=None), None
+        if wall:
+            near = [t for t in lasting if plant.error(t) < 0.15 + self._surveyor.sight.noise]
+            turns = {track: self._way * wrap(wall.bearing - track.bearing) for track in near}
+            ahead = [track for track in near if SHALLOWEST < turns[track] < SHARPEST]
+            corner = min(ahead, key=turns.__getitem__, default=None) if followed else None
+        self.stride = self._surveyor.stride(now, self._way, wall, corner, halted=True)
+        self._asked = now.sample.step
