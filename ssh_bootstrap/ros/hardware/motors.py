@@ -138,10 +138,14 @@ class RealMotors:
     def _inspect(self) -> str | None:
         """What in the ROS graph forbids driving, if anything."""
         problems = [self._base.problem]
-        if self._this_host and not self._this_host.listens_to(self._base.name):
+        if (
+            self._this_host
+            and not self._base.problem
+            and not self._this_host.listens_to(self._base.name)
+        ):
             problems.append(
-                "the base is on another machine and would drive on if the network failed; launch "
-                "part:=robot there, and part:=learner here"
+                "the base is not seen on this machine, and would drive on if the network failed; "
+                "launch part:=robot on the robot, and part:=learner here"
             )
         checked = [(stop, source.check()) for stop, source in self._stops]
         problems += [problem for stop, problem in checked if stop.required]
