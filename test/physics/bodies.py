@@ -33,7 +33,9 @@ class Body:
 
     def tick(self):
         self._in_flight.append(self.command)
-        self.contacts += self.advance(*np.multiply(self._in_flight.popleft(), self.scene.signs))
+        self.contacts += bool(
+            self.advance(*np.multiply(self._in_flight.popleft(), self.scene.signs))
+        )
         self.seconds += TICK
 
     def send(self, velocity):
