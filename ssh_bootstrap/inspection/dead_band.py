@@ -48,7 +48,7 @@ def dead_bands_by_change(senses: Senses, commands: Commands, lag: float) -> list
         )
         # That a small command moves the robot says nothing of this motor if others were driven too.
         alone = ((shares[leads] < 0.01) | (shares[leads] > 0.9 * share[leads, None])).all()
-        if band and (band.ignored or alone):
+        if band and (band.sure if band.ignored else alone):
             bands.append(band._replace(sure=False))
     return bands
 

@@ -10,10 +10,11 @@ from ssh_bootstrap.inspection.recording import TWIST
 from ssh_bootstrap.inspection.response import MIN_PAIRS, NOISE, Response, fit, scale_of
 
 NINE_IN_TEN = 1.65  # standard errors
-MAX_FORWARD_ERROR = np.radians(3.5)
+MAX_FORWARD_ERROR = np.radians(2.5)
 MOUNTING_ERROR = np.radians(1.0)  # the matcher's bias, which no resampling shows
 MAX_LATENCY_ERROR = 0.12
 AGREEMENT = 0.85  # the share of the motion that must go the way that is reported
+MAX_SPEED = 2.2  # of the commanded speed
 MIN_METRES = 0.2
 MIN_RADIANS = 0.25
 LEVER = 0.25  # metres; how far from the axle a laser may sit, where the data does not say
@@ -125,6 +126,8 @@ def _forward(response: Response) -> Estimate | Lack:
     if (
         metres.sum() < MIN_METRES
         or np.median(np.abs(ahead)) < 1.5 * NOISE[1]
+        # Much faster than commanded, it is more likely the scene that moves.
+        or np.median(np.abs(ahead / advance[seen][driven])) > MAX_SPEED
         or metres @ aligned < 0.75 * metres.sum()
         or _agreement(sign[driven], ahead) < 2 * AGREEMENT - 1
         or min(rivals) < 0.3

@@ -25,7 +25,8 @@ TOLERANCES = (0.3, 0.2, 0.12, 0.08, 0.05, 0.03, 0.03, 0.02, 0.02)  # metres, rou
 SECTORS = Bins(120)
 MAX_SHIFT = 25  # sectors between two scans
 MIN_MATCHED = 0.5  # of the points that have a wall near them
-MIN_EXTENT = 0.35  # metres, RMS; anything smaller may be a person, who does not keep still
+PERSON = 0.22  # metres, RMS; anything smaller may be a person, who does not keep still
+MIN_EXTENT = 0.35  # and the least for the scene as a whole
 MIN_SUPPORT = 3.0  # points that resist a motion, beyond the share that noise would give
 NOISE_SHARE = 0.02
 
@@ -69,18 +70,13 @@ def _align(scans: dict[int, Scan], firsts: Ints, seconds: Ints) -> Moves:
         turn, shift = turn + step[:, 0], shift + step[:, 1] + 1j * step[:, 2]
 
     on_wall = near & (np.abs(misfits) < 1.5)
-    matched, nearby, total, x, y, square = (
-        np.bincount(pairs, term, count) + 1e-9
-        for term in (
-            on_wall,
-            near,
-            None,
-            *(on_wall * [points.real, points.imag, np.abs(points) ** 2]),
-        )
-    )
-    extent = square / matched - (x**2 + y**2) / matched**2
-    fits = (matched > MIN_MATCHED * nearby) & (matched > 0.25 * total) & (extent > MIN_EXTENT**2)
-    shows_turn, shows_shift = _shown(information)
+    matched, nearby, total = (np.bincount(pairs, term, count) for term in (on_wall, near, None))
+    fits = (matched > MIN_MATCHED * nearby) & (matched > 0.25 * total)
+    fits &= _extent(points[on_wall], pairs[on_wall], count) > MIN_EXTENT
+    shows_turn, shows_shift, weakest = _shown(information)
+    # Beside one bare wall, a passer-by would decide how far the robot went along it.
+    across = on_wall & (np.abs((normals.conj() * weakest[pairs]).real) > 0.5)
+    shows_shift &= _extent(points[across], pairs[across], count) > PERSON
     along_arc = shift * np.exp(-0.5j * turn) / np.sinc(turn / TAU)
     return Moves(
         np.where(fits & shows_turn, turn, np.nan),
@@ -153,14 +149,28 @@ def _rough_turns(scans: dict[int, Scan], firsts: Ints, seconds: Ints) -> Floats:
     return np.asarray(shifts[np.argmin(costs, axis=0)] * TAU / SECTORS.size)
 
 
-def _shown(information: Floats) -> tuple[Bools, Bools]:
-    """Whether the scene fixes the turn whatever the shift, and the shift whatever the turn."""
+def _extent(points: Points, owners: Ints, count: int) -> Floats:
+    """The RMS distance of each owner's points from their centre."""
+    sizes = np.bincount(owners, minlength=count).clip(1)
+    x, y, square = (
+        np.bincount(owners, term, count) / sizes
+        for term in (points.real, points.imag, np.abs(points) ** 2)
+    )
+    return np.asarray(np.sqrt((square - x**2 - y**2).clip(0.0)))
+
+
+def _shown(information: Floats) -> tuple[Bools, Bools, Points]:
+    """Whether the scene fixes the turn whatever the shift, and the shift whatever the turn.
+
+    Last comes the direction in which it fixes the shift least.
+    """
     spin, cross, slide = information[:, 0, 0] + 1e-9, information[:, 1:, 0], information[:, 1:, 1:]
     through = np.linalg.solve(slide + 0.1 * np.eye(2), cross[..., None])[..., 0]
     points = np.trace(slide, axis1=1, axis2=2)
     leverage = spin - (cross * through).sum(axis=1)
-    weakest = np.linalg.eigvalsh(slide - cross[:, :, None] * cross[:, None] / spin[:, None, None])
+    support, axes = np.linalg.eigh(slide - cross[:, :, None] * cross[:, None] / spin[:, None, None])
     return (
         (points > 3 * MIN_SUPPORT) & (leverage > 0.02 * points),
-        weakest[:, 0] > MIN_SUPPORT + NOISE_SHARE * points,
+        support[:, 0] > MIN_SUPPORT + NOISE_SHARE * points,
+        axes[:, 0, 0] + 1j * axes[:, 1, 0],
     )

@@ -71,8 +71,8 @@ def study_motors(senses: Senses, commands: Commands) -> Driving:
     if declared is None:
         return driving
     forward, turn = _against_twist(model, vectors, declared, period)
-    # A sparse arc sees only one side of the flow, which leaves its heading some degrees out.
-    trusted = steady and model.image.shape == "ring"
+    # An arc, or a very sparse ring, can leave the heading some degrees out.
+    trusted = steady and model.image.shape == "ring" and len(model.image.channels) >= 12
     return replace(driving, forward=forward if trusted else Lack.VARIETY, turn=turn)
 
 

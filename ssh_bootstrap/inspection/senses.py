@@ -72,7 +72,8 @@ def study_senses(source: Source) -> Senses:
         # A driver does not misplace a few dozen of its beams; too few returns do.
         likely = whole and not (source.scans and in_order)
         likely &= model.confidence >= LIKELY[len(array.channels) > DENSE]
-        if (model.settled or likely) and len(array.channels) <= SPARSE:
+        disputed = source.angles is not None and bool(surprises(array, source))
+        if (model.settled or likely) and len(array.channels) <= (DENSE if disputed else SPARSE):
             trust = Trust.LIKELY if _in_both_halves(found, experience) else Trust.NONE
         else:
             trust = Trust.SURE if model.settled else Trust.LIKELY if likely else Trust.NONE

@@ -92,6 +92,20 @@ def test_one_bare_wall_does_not_show_forward(lidar_run, ceiling):
     assert result["forward_deg"] is None
 
 
+def test_a_passer_by_is_not_taken_for_the_robots_own_motion():
+    """The robot stands by a bare wall, and somebody walks along it."""
+    angles = np.radians(np.arange(360.0))
+    wall = 0.8 / np.sin(angles).clip(1e-6)
+    scans = {}
+    for row, along in enumerate((0.6, 0.7)):
+        ahead, aside = along * np.cos(angles), along * np.sin(angles)
+        person = np.where((np.abs(aside) < 0.2) & (ahead > 0), ahead - np.sqrt(abs(0.04 - aside**2)), 99)
+        scans[row] = Scan.of(np.minimum(wall, person), 0.0, angles[1], 0.05, 2.0)
+    moves = match(scans, np.array([0]), np.array([1]))
+    assert moves.turn[0] == pytest.approx(0, abs=0.01)
+    assert np.isnan(moves.shift[0])
+
+
 def test_a_parked_robot_has_no_dead_beams(lidar_run):
     result = inspected(lidar_run, 0 * lidar_run.commands, ranges=lidar_run.ranges[[0] * 300])
     assert (result["dead"], result["arrays"], result["forward_deg"]) == ([], [], None)
