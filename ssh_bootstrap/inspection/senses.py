@@ -10,7 +10,13 @@ from ssh_bootstrap.core.models import Knowledge, SensorArray, SensoryModel
 from ssh_bootstrap.core.numeric import Floats
 from ssh_bootstrap.core.samples import Dimensions, Experience
 from ssh_bootstrap.inspection.channels import Health, check_health, in_declared_order, to_senses
-from ssh_bootstrap.inspection.order import fits_declared_shape, polished, surprises, with_ends
+from ssh_bootstrap.inspection.order import (
+    HANDFUL,
+    fits_declared_shape,
+    polished,
+    surprises,
+    with_ends,
+)
 from ssh_bootstrap.inspection.recording import MIN_ROWS, Source
 from ssh_bootstrap.sensorimotor.layout import DENSE, SPARSE, differs, fit_layout
 
@@ -94,7 +100,7 @@ def _judge(array: SensorArray, source: Source, trust: Trust, whole: bool) -> Lay
     # The stage is blind to the declared order, so arriving at it is no accident. That says
     # nothing of shape, though: an arc may be a ring with one side that has seen little.
     shaped = fits and (array.shape == "ring" or source.angles is not None)
-    if whole and shaped and as_declared and len(array.channels) > 7:
+    if whole and shaped and as_declared and len(array.channels) > HANDFUL:
         trust = max(trust, Trust.LIKELY if unexpected else Trust.SURE)
     # The two ends of a laser's arc read alike in a corridor, which closes it into a ring.
     if not fits and (trust < Trust.SURE or array.shape == "ring") and source.scans:

@@ -4,6 +4,7 @@ import math
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -138,6 +139,11 @@ def test_the_words_and_the_page(bags, tmp_path, capsys):
     page = (tmp_path / "report.html").read_text()
     assert "A command shows in the readings 0.30" in page
     assert page.count("<img") == 3
+
+
+def test_every_key_is_in_the_manual(bags, run_inspect):
+    manual = (Path(__file__).parents[2] / "docs" / "inspect.md").read_text()
+    assert [key for key in run_inspect(bags / "mcap") if f"`{key}`" not in manual] == ["said"]
 
 
 def test_only_a_bag_needs_rosbags(bags):

@@ -99,7 +99,9 @@ def test_a_passer_by_is_not_taken_for_the_robots_own_motion():
     scans = {}
     for row, along in enumerate((0.6, 0.7)):
         ahead, aside = along * np.cos(angles), along * np.sin(angles)
-        person = np.where((np.abs(aside) < 0.2) & (ahead > 0), ahead - np.sqrt(abs(0.04 - aside**2)), 99)
+        person = np.where(
+            (np.abs(aside) < 0.2) & (ahead > 0), ahead - np.sqrt(abs(0.04 - aside**2)), 99
+        )
         scans[row] = Scan.of(np.minimum(wall, person), 0.0, angles[1], 0.05, 2.0)
     moves = match(scans, np.array([0]), np.array([1]))
     assert moves.turn[0] == pytest.approx(0, abs=0.01)
