@@ -3,6 +3,8 @@
 radius: 0.22
 base:
   topic: cmd_vel   # TwistStamped on Jazzy. The Create 3 stops by itself when commands do.
+limits:
+  reverse: 0.08    # it has no cliff sensors behind, so it refuses to back up far
 stops:
   # irobot_create_msgs/HazardDetection: BUMP, CLIFF, STALL and WHEEL_DROP, but not BACKUP_LIMIT.
   - {topic: hazard_detection, field: detections.type, equals: [1, 2, 3, 4]}

@@ -105,6 +105,7 @@ class Limits(Schema):
     acceleration: float = Field(default=0.5, ge=0.05, le=5.0)  # m/s²
     turn_acceleration: float = Field(default=3.0, ge=0.2, le=20.0)  # rad/s²
     margin: float = Field(default=0.06, ge=0.02, le=2.0)  # metres kept free beyond the radius
+    reverse: float | None = Field(default=None, ge=0.08)  # metres, if the base refuses more
     seconds: float = Field(default=1800.0, gt=0)  # a run's budgets, from each start
     metres: float = Field(default=200.0, gt=0)
 

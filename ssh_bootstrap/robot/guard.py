@@ -32,6 +32,7 @@ class Guard:
             for index in driver.guarding()
         }
         self.velocity: Floats = np.zeros(3)  # the one in force
+        self._reversed = 0.0  # metres, not yet made good by going forward
         self.holding = False  # whether it slowed the last command
         self.distrust()
 
@@ -87,6 +88,7 @@ class Guard:
     def _reckon(self, seconds: float) -> None:
         for lookout in self._lookouts.values():
             lookout.move(self.velocity, seconds)
+        self._reversed = max(0.0, self._reversed - self.velocity[0] * seconds)
         if self._surveyed and (metres := math.hypot(*self.velocity[:2]) * seconds):
             self._blind += metres if self._is_in_view(self.velocity) else -metres
             self._blind = min(self._blind, BLIND_METRES)
@@ -119,6 +121,9 @@ class Guard:
         reaction = LONGEST_LAG_SECONDS + 2 * period
         room = min(lookout.room(velocity, reaction / 2) for lookout in self._lookouts.values())
         if self._blind <= 0 and not self._is_in_view(velocity):
+            return 0.0
+        # The base would ignore the command, and the learner be told of a motion that never was.
+        if velocity[0] < 0 and self._reversed >= (self._limits.reverse or math.inf):
             return 0.0
         braking = math.sqrt(2 * self._limits.acceleration * max(room, 0.0))
         return min(room / reaction, braking)
