@@ -15,6 +15,8 @@ from ssh_bootstrap.robot.scans import Scan
 from ssh_bootstrap.robot.survey import Steps, Survey
 
 BLIND_METRES = 0.1  # that it may go where no sensor looks, as in backing up; earned back by sight
+SHORT_REVERSE = 0.08  # metres
+EVIDENCE = 0.006  # squared metres, over scans; about three seconds at full speed
 CRAWL = 0.005  # m/s; any slower is stopped
 SURPRISE = 0.6  # of the top speed
 LONGEST_LAG_SECONDS = 0.4
@@ -32,6 +34,8 @@ class Guard:
             for index in driver.guarding()
         }
         self.velocity: Floats = np.zeros(3)  # the one in force
+        self.reverse = driver.limits.reverse  # the metres that the base will back up, if limited
+        self._reversing: Floats = np.zeros(2)
         self._reversed = 0.0  # metres, not yet made good by going forward
         self.holding = False  # whether it slowed the last command
         self.distrust()
@@ -51,6 +55,13 @@ class Guard:
     def see(self, index: int, scan: Scan) -> None:
         """A reading of the sense at this place in the driver's list."""
         self._lookouts[index].see(scan)
+        if self.velocity[0] < 0 and self._reversed > 1.5 * SHORT_REVERSE:
+            # Some bases ignore a command to back up far, which shows as nothing changing.
+            expected, seen = self._lookouts[index].approach
+            self._reversing += expected * expected, expected * seen
+            asked, done = self._reversing
+            if asked > EVIDENCE and done < 0.35 * asked:
+                self.reverse, self._reversed = SHORT_REVERSE, SHORT_REVERSE
 
     def allow(self, wanted: Floats, seconds: float, period: float) -> Floats:
         """The velocity to send, `seconds` after the last, with a scan every `period` seconds.
@@ -123,7 +134,7 @@ class Guard:
         if self._blind <= 0 and not self._is_in_view(velocity):
             return 0.0
         # The base would ignore the command, and the learner be told of a motion that never was.
-        if velocity[0] < 0 and self._reversed >= (self._limits.reverse or math.inf):
+        if velocity[0] < 0 and self._reversed >= (self.reverse or math.inf):
             return 0.0
         braking = math.sqrt(2 * self._limits.acceleration * max(room, 0.0))
         return min(room / reaction, braking)

@@ -45,6 +45,7 @@ class Lookout:
         self.image = np.full(BINS.size, np.nan)  # the latest scan, less the body
         self.scans = 0
         self.spread = 0.0  # half the angle between beams
+        self.approach = 0.0, 0.0  # of the nearest thing at the last scan: expected, and seen
         self._last: Scan | None = None
         self.forget()
 
@@ -65,6 +66,7 @@ class Lookout:
         self._seconds += seconds
 
     def see(self, scan: Scan) -> None:
+        self.approach = 0.0, 0.0
         own = (scan.ranges < self.radius) & self.body[BINS.holding(scan.angles)]
         before = self.image
         self.image = BINS.nearest(scan._replace(ranges=np.where(own, np.nan, scan.ranges)))
@@ -124,6 +126,8 @@ class Lookout:
         # At rest, what comes nearer does so by itself. At the edge of the view, it is turning up.
         moving = np.abs(self._moved).max() > 0.02 * self._seconds
         telling = moving and not widened(~self._covered(), SHADOW)[where]
+        if telling and self.spread < SHADOW / 3 and abs(gained) < abs(expected) + SAME_THING / 2:
+            self.approach = expected, gained
         self._unexplained.append((self._seconds, telling * (gained - expected) / self._seconds))
         while sum(s for s, _ in self._unexplained) - self._unexplained[0][0] >= SURPRISE_SECONDS:
             self._unexplained.popleft()

@@ -80,6 +80,23 @@ def test_a_chair_leg_is_remembered_in_the_shadow_of_a_post():
     assert 0.2 < abs(body.pose[0] - 1.5 - 1j) < 0.35
 
 
+@pytest.mark.parametrize("limit", [0.1, np.inf])
+def test_a_base_that_refuses_to_back_up_far_is_no_longer_asked_to(limit):
+    body, backed = body_in("mujoco", scene(0)), 0.0
+    advance = body.advance
+
+    def refusing(forward, turn):
+        nonlocal backed
+        forward = max(forward, 0.0) if backed >= limit else forward
+        backed = max(0.0, backed - forward * TICK)
+        return advance(forward, turn)
+
+    body.advance = refusing
+    ride = ram(body)
+    ride.until(lambda: ride.governor.guard.reverse, 90)
+    assert ride.governor.guard.reverse == (0.08 if limit == 0.1 else None)
+
+
 def test_a_motor_that_reverses_on_the_way_is_found_out_before_contact():
     ride = ram(Rover("lidar", seed=1, world="t"))
     ride.body.signs[0] *= -1

@@ -161,6 +161,8 @@ class RealMotors:
         reasons = [governor.reason, *governor.hazards.values()]
         if governor.state in ("stopped", "waiting") and (problem := self._sensor_problem()):
             reasons.append(problem)
+        if governor.guard.reverse:
+            reasons.append(f"the base backs up only {governor.guard.reverse:g} m at a time")
         unheeded = [
             f"not heeding {problem}"
             for stop, source in self._stops
