@@ -93,7 +93,8 @@ def test_a_base_that_refuses_to_back_up_far_is_no_longer_asked_to(limit):
 
     body.advance = refusing
     ride = ram(body)
-    ride.until(lambda: ride.governor.guard.reverse, 90)
+    ride.agent.step = lambda *_: np.array([-1.0, 0.6])
+    ride.until(lambda: ride.governor.guard.reverse, 30)
     assert ride.governor.guard.reverse == (0.08 if limit == 0.1 else None)
 
 
