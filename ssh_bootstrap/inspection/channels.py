@@ -59,6 +59,7 @@ def check_health(source: Source, senses: Floats) -> Health:
     seen = senses[:: len(senses) // 2000 + 1, ~(dead | blocked)]
     seen = seen[:, ~np.isnan(seen).all(axis=0)]
     swept = bool(seen.size and np.nanmean(seen, axis=0).var() < SWEPT * np.nanvar(seen))
+    swept &= bool(blocked.mean() < 0.5)  # more is a robot that stands by a wall while people pass
     # A laser's driver may repeat beams to fill its array, which is no fault.
     live = [] if source.scans else np.flatnonzero(~dead).tolist()
     firsts: dict[bytes, int] = {}

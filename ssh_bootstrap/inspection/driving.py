@@ -86,7 +86,7 @@ def _turn(response: Response) -> Estimate | Lack:
     overall.append(_agreement(np.where(driven, sent, 0.0)[visible], response.turning[visible]))
     if (
         abs(agreement) < 2 * AGREEMENT - 1
-        or min(np.sign(agreement) * np.array(overall)) < 0.3
+        or min(np.sign(agreement) * np.array(overall)) < 0.5
         or np.abs(turning) @ seconds[seen] < MIN_RADIANS
         or np.median(np.abs(turning)) < max(NOISE[0], 0.1 * np.median(np.abs(sent[seen])))
         or _crossed(response)
@@ -118,7 +118,9 @@ def _forward(response: Response) -> Estimate | Lack:
     travel, driven, seconds = response.travel[seen], driven[seen], seconds[seen]
     others = np.column_stack([response.turning[seen] * LEVER, response.sent[seen, 1]])
     sign = np.sign(advance[seen]) * driven
-    angle, error, doubt, straight = _direction(travel, sign, others, response.blocks[seen])
+    angle, error, doubt, straight = _direction(
+        travel, advance[seen] * driven, others, response.blocks[seen]
+    )
 
     ahead, metres = straight[driven].real, (np.abs(straight) * seconds)[driven]
     aligned = np.abs(straight.imag[driven]) < 0.5 * np.abs(ahead) + NOISE[1]
@@ -141,7 +143,7 @@ def _forward(response: Response) -> Estimate | Lack:
 
 
 def _direction(
-    travel: Points, sign: Floats, others: Floats, blocks: Ints
+    travel: Points, advance: Floats, others: Floats, blocks: Ints
 ) -> tuple[float, float, float, Points]:
     """The axis across which nothing moves the laser but turning and commanded sidesteps.
 
@@ -149,7 +151,7 @@ def _direction(
     standard error, how far the unknown effect of `others` could move it, and the travel in a frame
     along it with that effect removed.
     """
-    angle = float(np.angle(sign @ travel))
+    angle = float(np.angle(np.sign(advance) @ travel))
     weights = np.ones(len(travel))
     for _ in range(8):
         local = travel * np.exp(-1j * angle)
@@ -162,7 +164,10 @@ def _direction(
         weights = robust_weights(misfits, 0.3 * NOISE[1] + 0.02 * float(np.abs(travel).mean()))
         angle += float(np.arctan(coefficients[0]))
     pulls = np.bincount(blocks, design @ inverse[0] * weights * misfits)
-    count = len(np.unique(blocks[sign != 0]))
+    count = len(np.unique(blocks[advance != 0]))
     error = float(np.linalg.norm(pulls)) * count / max(count - 2, 1)
-    doubt = float(np.abs((inverse @ prior)[0, 1:]).sum())
+    # Only a commanded change of advance tells it from turning. Any other may be the scene's.
+    design[:, 0] = advance * np.abs(local.real).sum() / np.abs(advance).sum()
+    commanded = np.linalg.inv((design.T * weights) @ design + prior)
+    doubt = max(float(np.abs((each @ prior)[0, 1:]).sum()) for each in (inverse, commanded))
     return angle, error, doubt, local - 1j * (others @ coefficients[1:])
