@@ -8,6 +8,7 @@ import pytest
 from ssh_bootstrap import Agent
 from ssh_bootstrap.core.files import shipped
 from ssh_bootstrap.evaluation.sweep.plan import load_jobs
+from ssh_bootstrap.robot.driver import load_driver
 from ssh_bootstrap.sim.faults import Faults
 from ssh_bootstrap.sim.simulator import Simulator
 
@@ -34,6 +35,14 @@ def test_the_example_world_and_robot_load(tmp_path):
     for path, text in zip(paths, blocks("simulator.md", "yaml"), strict=True):
         path.write_text(text)
     assert Simulator.from_files(*paths).robot.dimensions().n_senses == 17
+
+
+def test_the_example_driver_loads_and_every_key_is_listed(tmp_path):
+    (path := tmp_path / "robot.yaml").write_text(blocks("real-robot.md", "yaml")[0])
+    driver = load_driver(path)
+    parts = driver, driver.senses[0], driver.base, driver.limits, driver.stops[0]
+    keys = {key for part in parts for key in dict(part)} - {"senses", "base", "limits", "stops"}
+    assert keys | set(shipped("config/drivers")) <= first_column("real-robot.md")
 
 
 def test_every_status_key_world_robot_and_fault_is_listed():

@@ -1,7 +1,6 @@
 """Driver files: what a real robot publishes and listens to, and how far it may be trusted to go."""
 
 import re
-from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -74,16 +73,19 @@ class Wheel(Schema):
 
 class Base(Schema):
     topic: str = "cmd_vel"
-    type: Literal["auto", "Twist", "TwistStamped"] = "auto"
+    type: str = "auto"
     holonomic: bool = False
     wheels: list[Wheel] = Field(default_factory=list)  # if given, it takes a Float64MultiArray
     onboard: bool = False  # it keeps its last command for ever, so no network may lie between
 
     def check(self) -> None:
         _require_topics(self.topic)
+        require(
+            self.takes("Twist") or self.takes("TwistStamped"), "type: use Twist or TwistStamped"
+        )
         if self.wheels:
             require(len(self.wheels) <= MAX_WHEELS, f"wheels: give at most {MAX_WHEELS}")
-            require(self.type == "auto", "type: wheels are always sent a Float64MultiArray")
+            require(self.type.lower() == "auto", "type: wheels are always sent a Float64MultiArray")
             free = np.linalg.matrix_rank(self.mixer()[:, self.axes]) == len(self.axes)
             require(free, "wheels: they cannot drive and turn the body independently")
 
@@ -91,6 +93,9 @@ class Base(Schema):
     def axes(self) -> list[int]:
         """Which of a velocity's (forward, left, turn) it has."""
         return [0, 1, 2] if self.holonomic else [0, 2]
+
+    def takes(self, message: str) -> bool:
+        return self.type.lower() in ("auto", message.lower())
 
     def mixer(self) -> Floats:
         """From a velocity to the numbers that the base is sent."""

@@ -16,6 +16,7 @@ from ssh_bootstrap.robot.watchdog import Watchdog
 State = Literal["stopped", "waiting", "surveying", "driving", "teleoperated"]
 
 TELEOP_SECONDS = 1.0  # a person has the robot until so long after their last command
+LONGEST_WAIT_SECONDS = 60.0  # after which nobody expects it to set off by itself
 NOT_STARTED = "it has not been started"
 
 
@@ -31,11 +32,13 @@ class Governor:
         self.metres = 0.0  # since the last start
         self.sensors = {index: Watchdog() for index in driver.guarding()}
         self._learner = Watchdog(driver.period)
+        self.heartbeat = Watchdog(driver.period)  # the learner's, which has no say in a survey
         self._wanted: Floats = np.zeros(3)
         self._started: float | None = None
         self._stopped_by = NOT_STARTED
         self.hazards: dict[object, str] = {}
         self._teleop: tuple[float, Floats] = -math.inf, np.zeros(3)
+        self._waiting_since = 0.0
         self._updated: float | None = None
 
     def start(self, now: float) -> str | None:
@@ -43,7 +46,7 @@ class Governor:
         if refusal := next(iter(self.hazards.values()), None) or self._silent_sensor(now):
             return refusal
         if self._started is None:
-            self._started, self.metres = now, 0.0
+            self._started, self._waiting_since, self.metres = now, now, 0.0
         return None
 
     def stop(self, reason: str) -> None:
@@ -95,8 +98,10 @@ class Governor:
         self.metres += math.hypot(*self.guard.velocity[:2]) * seconds
         self._check_budgets(now)
         self.state, self.reason = self._decide(now)
+        if self.state != "waiting":
+            self._waiting_since = now
         if self.state == "teleoperated":
-            if self.guard.surveying:
+            if self.guard.surveying and self._teleop[1].any():
                 self.guard.distrust()
             self.guard.overrule(self._teleop[1], seconds)
             return None
@@ -115,16 +120,19 @@ class Governor:
         """The motor vector in force; None while there is nothing for the learner to learn from."""
         axes = self._driver.base.axes
         motor: Floats = self.guard.velocity[axes] / self._top[axes]
-        if self.state == "teleoperated":
-            # Until a survey has signed the wheels, their commands mean nothing.
-            known = not (self._driver.base.wheels and self.guard.surveying)
-            return motor.clip(-1.0, 1.0) if known and np.abs(motor).max() < 1.001 else None
-        return None if self.state == "stopped" or self.guard.surveying else motor.clip(-1.0, 1.0)
+        if self.state == "stopped" or np.abs(motor).max() > 1.001:
+            return None
+        # Before a start, a person's driving counts; but wheels mean nothing until they are signed.
+        if self.guard.surveying and (self._started is not None or self._driver.base.wheels):
+            return None
+        return motor.clip(-1.0, 1.0)
 
     def _check_budgets(self, now: float) -> None:
         limits = self._driver.limits
         if self._started is not None and now - self._started >= limits.seconds:
             self.stop(f"the run's {limits.seconds:g} s are used up")
+        if now - self._waiting_since > LONGEST_WAIT_SECONDS:
+            self.stop(f"there were {self.reason} for {LONGEST_WAIT_SECONDS:g} s")
         if self.metres >= limits.metres:
             self.stop(f"the run's {limits.metres:g} m are used up")
 
@@ -135,10 +143,11 @@ class Governor:
             return "stopped", self._stopped_by
         if silent := self._silent_sensor(now):
             return "waiting", silent
-        if self.guard.surveying:
-            return "surveying", "the guard is finding out how the robot moves"
-        if not self._learner.is_fresh(now):
+        surveying = self.guard.surveying
+        if not (self._learner.is_fresh(now) or (surveying and self.heartbeat.is_fresh(now))):
             return "waiting", "no commands from the learner"
+        if surveying:
+            return "surveying", "the guard is finding out how the robot moves"
         return "driving", "the learner is in charge"
 
     def _silent_sensor(self, now: float) -> str | None:

@@ -52,6 +52,7 @@ class Pilot:
         if progress and len(progress.repairs) > self._repairs:
             self._repairs = len(progress.repairs)
             self.governor.suspect(progress.repairs[-1].cause)
+        self.governor.heartbeat.feed(now)
         outputs = self.governor.update(now)
         self._sampler.note(self.governor.applied(), now)
         return outputs

@@ -19,7 +19,7 @@ class Watchdog:
         self._intervals: deque[float] = deque(maxlen=INTERVALS)
 
     def feed(self, now: float) -> None:
-        if math.isfinite(self.last):
+        if -math.inf < self.last < now:
             self._intervals.append(now - self.last)
         self.last = now
         if len(self._intervals) >= FEWEST:

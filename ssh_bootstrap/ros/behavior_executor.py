@@ -1,9 +1,11 @@
 """The stage that drives, which also takes requests for actions (section 7)."""
 
+from std_msgs.msg import Empty
+
 from ssh_bootstrap.agent.executor import BehaviorExecutor
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.samples import Dimensions
-from ssh_bootstrap.ros.learner_topics import ACTION, ANSWER
+from ssh_bootstrap.ros.learner_topics import ACTION, ANSWER, HEARTBEAT
 from ssh_bootstrap.ros.stage_node import StageNode
 
 
@@ -15,6 +17,9 @@ class BehaviorExecutorNode(StageNode):
         self.stage.lockstep = not self.settings.real_time
         self._answer = self.advertise(ANSWER)
         self.subscribe(ACTION, self._on_action)
+        if self.settings.real_time:
+            beat = self.advertise(HEARTBEAT)
+            self.every(dimensions.period, lambda: beat(Empty()))
 
     def _on_action(self, action: str) -> None:
         try:

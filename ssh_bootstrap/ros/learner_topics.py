@@ -7,13 +7,22 @@ from itertools import islice
 from typing import Any, TypeVar, get_args, get_type_hints
 
 import numpy as np
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import JointState
-from std_msgs.msg import String
+from std_msgs.msg import Empty, String
 
 from ssh_bootstrap.agent.board import Board
 from ssh_bootstrap.core.samples import Command, Dimensions, Features, Sample, Track
 from ssh_bootstrap.core.schema import Schema, parse, require
-from ssh_bootstrap.ros.topic import EVERY, LATEST, VOLATILE, Timebase, Topic, text_topic
+from ssh_bootstrap.ros.topic import (
+    EVERY,
+    LATEST,
+    VOLATILE,
+    Timebase,
+    Topic,
+    plain_topic,
+    text_topic,
+)
 
 S = TypeVar("S", bound=Schema)
 
@@ -33,6 +42,7 @@ def schema_topic(name: str, schema: type[S]) -> Topic[S]:
 DIMENSIONS = schema_topic("dimensions", Dimensions)
 STATUS = text_topic("status", LATEST)
 CHOICES = text_topic("choices", LATEST)
+HEARTBEAT = plain_topic("heartbeat", Empty, QoSProfile(depth=1))
 ACTION = text_topic("action", VOLATILE)
 ANSWER = text_topic("answer", LATEST)
 GOAL = text_topic("goal", VOLATILE)

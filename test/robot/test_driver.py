@@ -46,7 +46,7 @@ def test_what_stops_a_robot(name, topic, values, stops):
         ("senses: [{ranges: [a, b, c]}]", "the guard needs"),
         ("senses: [{ranges: [a, b, c, d], angles: [0]}]", "an angle a range"),
         ("base: {wheels: [{forward: 1, turn: 1}, {forward: 1, turn: 1}]}", "independently"),
-        ("base: {type: Pose}", "base.type"),
+        ("base: {type: Pose}", "type: use Twist"),
     ],
 )
 def test_a_bad_file_is_named_with_its_cause(tmp_path, text, cause):

@@ -94,6 +94,16 @@ def test_zero_goes_out_within_three_measured_periods_and_it_resumes(surveyed, pe
     assert bench.run(2 + period)[-1].any()
 
 
+def test_a_survey_too_needs_the_learner_and_a_long_silence_needs_a_start():
+    bench = Bench()
+    bench.governor.start(bench.now)
+    assert bench.run(2)[-1].any()
+    assert bench.governor.state == "surveying"
+    assert not np.any(bench.run(61, motor=None)[20:])
+    assert not np.any(bench.run(2))
+    assert "no commands from the learner for 60 s" in bench.governor.reason
+
+
 @pytest.mark.parametrize(("limits", "words"), [({"seconds": 5}, "5 s"), ({"metres": 1}, "1 m")])
 def test_a_run_ends_with_its_budget_and_a_start_renews_it(surveyed, limits, words):
     bench = Bench(surveyed, **limits).drive()

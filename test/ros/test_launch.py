@@ -28,6 +28,15 @@ def test_it_starts_every_node_in_the_namespace_and_saves_on_ctrl_c(graph):
     assert json.loads((graph.folder / "2024" / "model.json").read_text())["dynamic_model"]
 
 
+@pytest.mark.parametrize("one_process", ["false", "true"])
+def test_a_real_robots_nodes_start_and_say_what_they_wait_for(graph, one_process):
+    arguments = f"namespace:={graph.namespace}", f"one_process:={one_process}"
+    graph.python("launch", ROS2, "launch", "ssh_bootstrap", "robot.launch.py", *arguments)
+    graph.wait(lambda: f"nobody listens on /{graph.namespace}/cmd_vel" in graph.log("launch"))
+    graph.wait(lambda: "will be saved" in graph.log("launch"))
+    assert graph.stop() == {"launch": 0}
+
+
 def test_a_bad_file_stops_it_before_any_node_starts(graph):
     launch(graph, "world:=nowhere.yaml")
     assert graph.processes["launch"].wait(60) != 0

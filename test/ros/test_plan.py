@@ -8,7 +8,7 @@ import pytest
 
 from ssh_bootstrap.agent.wiring import WIRING
 from ssh_bootstrap.core.errors import InputError
-from ssh_bootstrap.ros.graph import LAUNCH_ARGUMENTS, NODES, plan
+from ssh_bootstrap.ros.graph import LAUNCH_ARGUMENTS, NODES, ROBOT_ARGUMENTS, plan, plan_robot
 from ssh_bootstrap.ros.settings import PARAMETERS, SIMULATED
 
 ROOT = Path(__file__).parents[2]
@@ -108,3 +108,28 @@ def test_the_manual_lists_every_node_and_argument():
     defaults = {name: default for name, (default, _) in LAUNCH_ARGUMENTS.items()}
     defaults |= {name: str(PARAMETERS[name].default) for name in SIMULATED}
     assert {name: cell.strip(" `") for name, cell in table("Launch arguments").items()} == defaults
+
+
+def test_a_real_robots_parts_add_up_and_the_learner_is_not_told_the_driver(tmp_path):
+    robot, learner, both = (
+        plan_robot({"driver": "TurtleBot3", "out": tmp_path}, part=part)
+        for part in ("robot", "Learner", "all")
+    )
+    assert both == robot | learner
+    assert list(robot) == list(both)[-2:] == ["sense_aggregator", "motor_adapter"]
+    assert not any("driver" in parameters for parameters in learner.values())
+    with pytest.raises(InputError, match="part 'wheels'"):
+        plan_robot({}, part="wheels")
+
+
+def test_another_robots_checkpoint_is_refused_and_kept(tmp_path, model):
+    checkpoint = model.rename(tmp_path / "model.json")
+    before = checkpoint.read_bytes()
+    with pytest.raises(InputError, match="is for a robot with"):
+        plan_robot({"out": tmp_path})
+    assert checkpoint.read_bytes() == before
+
+
+def test_the_manual_lists_every_argument_for_a_real_robot():
+    manual = (ROOT / "docs" / "real-robot.md").read_text()
+    assert set(ROBOT_ARGUMENTS) <= set(re.findall(r"^\| `(\w+)` \|", manual, re.MULTILINE))

@@ -1,5 +1,6 @@
 """The nodes against a driver that speaks only ROS, in real time, over real DDS."""
 
+import itertools
 import json
 import signal
 import time
@@ -17,19 +18,38 @@ from physics.driver_node import DriverNode
 from physics.ride import Ride
 from physics.scenes import scene
 from sensor_msgs.msg import BatteryState, Imu, LaserScan, Range
-from std_msgs.msg import Bool, Float64MultiArray, String
+from std_msgs.msg import Bool, Empty, Float64MultiArray, String
 from std_srvs.srv import Trigger
 
 from ssh_bootstrap.agent.board import Progress, Repair
 from ssh_bootstrap.agent.keeper import SavedModel
-from ssh_bootstrap.core.samples import Command
+from ssh_bootstrap.core.samples import Command, Sample
 from ssh_bootstrap.robot.driver import Driver, load_driver
 from ssh_bootstrap.ros.hardware.sources import UnusableError, numbers_in
-from ssh_bootstrap.ros.learner_topics import STATUS, applied_motor_topic, board_topics
+from ssh_bootstrap.ros.learner_topics import (
+    DIMENSIONS,
+    HEARTBEAT,
+    STATUS,
+    applied_motor_topic,
+    board_topics,
+)
 from ssh_bootstrap.ros.topic import VOLATILE, plain_topic
 
 TOPICS = board_topics(Driver().dimensions())
 DIAGNOSTICS = plain_topic("/diagnostics", DiagnosticArray, VOLATILE)
+SLOW_METHOD = """
+import dataclasses, pathlib
+from ssh_bootstrap.agent.fast import FAST
+
+def fit(*arguments, flag=pathlib.Path("fitting"), first=[True]):
+    if first and first.pop():
+        flag.touch()
+    while flag.exists():
+        pass
+    return FAST.sensory(*arguments)
+
+SLOW = dataclasses.replace(FAST, sensory=fit)
+"""
 
 
 def says(graph, node, words):
@@ -46,6 +66,12 @@ def call(graph, service):
     graph.wait(answer.done)
     graph.node.destroy_client(client)
     return answer.result()
+
+
+def play_learner(graph):
+    """A heartbeat is all that a survey needs of it."""
+    beat = graph.publisher(HEARTBEAT)
+    graph.node.create_timer(0.2, lambda: beat(Empty()))
 
 
 def start(graph):
@@ -75,11 +101,13 @@ def test_it_follows_walls_through_outages_and_restarts(graph, body):
     body = MujocoBody(scene(7))
     driver = DriverNode(graph.node, body, TwistStamped)
     graph.watch(DIAGNOSTICS, STATUS, TOPICS["raw_sense"])
+    graph.watch(plain_topic("cmd_vel", TwistStamped, VOLATILE))
+    began = int(time.time())
     graph.start("sense_aggregator", driver="default")
     graph.start("motor_adapter", driver="default")
     graph.command("nodes", "--driver", "--part", "learner")
     says(graph, "sense_aggregator", "Hearing every sensor")
-    graph.wait(lambda: driver.commands)
+    assert began <= graph.latest("cmd_vel").header.stamp.sec <= time.time()
     assert not np.any([command[1:] for command in driver.commands])
 
     def following():
@@ -120,6 +148,8 @@ def test_the_adapter_stops_for_every_cause_and_says_why(graph, body):
     body.command = 0.05, 0.0  # left by an adapter that was killed
     driver = DriverNode(graph.node, body)
     assert graph.wait(lambda: driver.commands)[0][1:] == (0, 0)
+
+    play_learner(graph)
 
     def stopped_by(cause, words):
         start(graph)
@@ -207,16 +237,27 @@ def test_one_file_joins_ranges_fields_and_wheels_at_their_own_rates(graph):
     sent = []
     node.create_subscription(Float64MultiArray, "wheels", lambda m: sent.append(list(m.data)), 10)
     graph.start("motor_adapter", driver=path)
+    play_learner(graph)
     start(graph)
     left, right = graph.wait(lambda: [wheels for wheels in sent if any(wheels)])[0]
     assert -2.4 <= left == -right < 0
 
 
-def test_a_stamped_command_carries_the_time(graph):
-    heard, began = [], time.time()
-    graph.node.create_subscription(TwistStamped, "diff_drive_controller/cmd_vel", heard.append, 1)
-    graph.start("motor_adapter", driver="diff_drive_controller")
-    assert began - 1 <= graph.wait(lambda: heard)[0].header.stamp.sec <= time.time()
+def test_commands_keep_coming_while_a_fit_takes_for_ever(graph):
+    (graph.folder / "slow.py").write_text(SLOW_METHOD)
+    graph.watch(TOPICS["raw_motor"])
+    graph.command("nodes", "--driver", "--part", "learner", "--method", "slow:SLOW")
+    graph.publisher(DIMENSIONS)(Driver().dimensions())
+    send, steps = graph.publisher(TOPICS["raw_sense"]), itertools.count()
+
+    def feed():
+        for step in itertools.islice(steps, 10):
+            send(Sample(step, np.full(72, 0.5), np.zeros(2)))
+
+    graph.wait(lambda: feed() or (graph.folder / "fitting").exists())
+    held_from = next(steps)
+    graph.wait(lambda: feed() or graph.latest("raw_motor").step > held_from + 20)
+    (graph.folder / "fitting").unlink()
 
 
 def test_wrong_types_are_named(graph):

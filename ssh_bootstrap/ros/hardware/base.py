@@ -42,7 +42,7 @@ class BasePort:
         self._node, self._on_other = node, on_other
         self.name = node.resolve_topic_name(base.topic)
         self.zero = np.zeros(len(base.mixer()))
-        twists = [kind for kind in (TwistStamped, Twist) if base.type in ("auto", kind.__name__)]
+        twists = [kind for kind in (TwistStamped, Twist) if base.takes(kind.__name__)]
         self._types = [Float64MultiArray] if base.wheels else twists
         self._publisher: Publisher[Any] | None = None
         self._sent: deque[tuple[float, list[float]]] = deque()

@@ -17,7 +17,7 @@ from ssh_bootstrap.robot.scans import Scan
 from ssh_bootstrap.ros.hardware.base import BasePort, ThisHost
 from ssh_bootstrap.ros.hardware.diagnostics import Health, report_health
 from ssh_bootstrap.ros.hardware.sources import Source, listen, numbers_in
-from ssh_bootstrap.ros.learner_topics import applied_motor_topic, board_topics
+from ssh_bootstrap.ros.learner_topics import HEARTBEAT, applied_motor_topic, board_topics
 from ssh_bootstrap.ros.node import Node
 
 TICK_SECONDS = 0.02
@@ -51,6 +51,7 @@ class RealMotors:
         node.subscribe(topics["raw_sense"].live(), self._on_sample)
         node.subscribe(topics["raw_motor"].live(), self._on_command)
         node.subscribe(topics["progress"], self._on_progress)
+        node.subscribe(HEARTBEAT, lambda _: self._governor.heartbeat.feed(time.monotonic()))
         node.create_service(Trigger, "start", self._on_start)
         node.create_service(Trigger, "stop", self._on_stop)
         node.every(TICK_SECONDS, self._tick)

@@ -14,7 +14,7 @@ from ssh_bootstrap.core.numeric import Floats
 from ssh_bootstrap.core.schema import require
 from ssh_bootstrap.robot.driver import Sense
 from ssh_bootstrap.robot.sampler import Reading
-from ssh_bootstrap.robot.scans import Scan, interpret
+from ssh_bootstrap.robot.scans import Scan
 from ssh_bootstrap.robot.watchdog import Watchdog
 from ssh_bootstrap.ros.node import Node
 from ssh_bootstrap.ros.topic import type_name
@@ -107,14 +107,15 @@ def listen(node: Node, sense: Sense, take: Callable[[Reading], None]) -> list[So
     if sense.topic:
         return [Source(node, sense.topic, lambda m: take(numbers_in(m, sense.field, sense.count)))]
 
-    news: dict[int, float] = {}
+    news: dict[int, Scan] = {}
 
     def on_range(place: int, message: Range) -> None:
         """A ring is whole when all have spoken again, so it goes at the pace of its slowest."""
-        news[place] = interpret([message.range], message.min_range, message.max_range)[0]
+        news[place] = Scan.of([message.range], 0.0, 0.0, message.min_range, message.max_range)
         if len(news) == len(sense.ranges):
-            ranges = np.array([news.pop(place) for place in sorted(news)])
-            take(Scan(sense.bearings(), ranges))
+            beams = [news.pop(place) for place in sorted(news)]
+            ranges = np.concatenate([beam.ranges for beam in beams])
+            take(Scan(sense.bearings(), ranges, max(beam.limit for beam in beams)))
 
     return [Source(node, name, partial(on_range, n), Range) for n, name in enumerate(sense.ranges)]
 
