@@ -46,9 +46,8 @@ def dead_bands_by_change(senses: Senses, commands: Commands, lag: float) -> list
         band = find_dead_band(
             name, starts[leads], signal, np.sign(signal) * moved[leads] / usual, 1.5 * floor / usual
         )
-        # That a small command moves the robot says nothing of this motor if others were driven too.
-        alone = ((shares[leads] < 0.01) | (shares[leads] > 0.9 * share[leads, None])).all()
-        if band and (band.sure if band.ignored else alone):
+        # Readings also change when people pass, so only a lack of change is evidence.
+        if band and band.ignored and band.sure:
             bands.append(band._replace(sure=False))
     return bands
 

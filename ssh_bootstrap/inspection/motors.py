@@ -20,6 +20,7 @@ MAX_READINGS = 800_000
 # Seconds by which commands are held back, since the stage itself looks for only a short lag.
 HEAD_STARTS = (0.0, 0.5, 1.0)
 PURE = 0.9  # the cosine within which a primitive must be the axis that a Twist names
+MIN_FOR_HEADING = 20  # channels
 HEADING_ERROR = np.radians(3.0)
 
 
@@ -72,7 +73,9 @@ def study_motors(senses: Senses, commands: Commands) -> Driving:
         return driving
     forward, turn = _against_twist(model, vectors, declared, period)
     # An arc, or a very sparse ring, can leave the heading some degrees out.
-    trusted = steady and model.image.shape == "ring" and len(model.image.channels) >= 12
+    trusted = (
+        steady and model.image.shape == "ring" and len(model.image.channels) >= MIN_FOR_HEADING
+    )
     return replace(driving, forward=forward if trusted else Lack.VARIETY, turn=turn)
 
 
