@@ -36,9 +36,14 @@ class Babbling(Policy):
             self._babbler.aims = [p.vector for p in draft.primitives] + translations[:1]
 
 
-def explorer(dimensions: Dimensions, knowledge: Knowledge, rng: np.random.Generator) -> Policy:
+def explorer(
+    dimensions: Dimensions,
+    knowledge: Knowledge,
+    rng: np.random.Generator,
+    babbler: type[Babbler] = Babbler,
+) -> Policy:
     if not knowledge.static:
-        policy = Babbling(Babbler(dimensions, rng, circling=0.0 if knowledge.sensory else CIRCLING))
+        policy = Babbling(babbler(dimensions, rng, circling=0.0 if knowledge.sensory else CIRCLING))
         if knowledge.motor:
             policy.advise(knowledge.motor)
         return policy

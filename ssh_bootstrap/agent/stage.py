@@ -10,7 +10,11 @@ from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.samples import Dimensions
 from ssh_bootstrap.core.schema import S, parse
 
-METHODS = {"fast": "ssh_bootstrap.agent.fast:FAST", "paper": "ssh_bootstrap.paper.method:PAPER"}
+METHODS = {
+    "fast": "ssh_bootstrap.agent.fast:FAST",
+    "paper": "ssh_bootstrap.paper.method:PAPER",
+    "curious": "ssh_bootstrap.curiosity.method:CURIOUS",
+}
 
 FIT_SECONDS = 1.0
 

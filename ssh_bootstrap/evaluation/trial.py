@@ -17,7 +17,7 @@ REPAIR_SECONDS = 300.0
 ROUND_ROOM_LAPS = 3  # a room with no corner has no spot to return to
 
 
-Until = Literal["lap", "map"]
+Until = Literal["follow", "lap", "map"]
 
 
 class Trial:
@@ -76,6 +76,8 @@ class Trial:
 
     @property
     def succeeded(self) -> bool:
+        if self.until == "follow":
+            return self.log.moments[-1].following
         ready = self.log.moments[-1].stage == "ready"
         return ready or (self.toured and not self._is_mapping())
 

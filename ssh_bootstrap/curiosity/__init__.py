@@ -1,0 +1,1 @@
+"""Intelligent Adaptive Curiosity (Oudeyer et al. 2005), in place of random babbling."""
