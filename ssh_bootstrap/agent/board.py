@@ -132,4 +132,5 @@ class Board:
     def views(self) -> CausalModel | None:
         """The causal model, if it rests on the behaviours that are in force."""
         causal, dynamic = self.causal_model, self.knowledge().dynamic
-        return causal if causal and dynamic and causal.parent == dynamic.revision else None
+        fresh = causal and dynamic and causal.parent == dynamic.revision
+        return causal if causal and fresh and causal.revision >= self.mapping_since() else None

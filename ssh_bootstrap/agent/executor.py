@@ -78,7 +78,9 @@ class BehaviorExecutor(Stage):
             overruled = traveller and not self._manual and traveller.interrupts()
             if self._run and (self._run.behavior.done(now) or overruled):
                 self._finish(board, self._run, now, cut_short=bool(overruled))
-            if not self._run and not (self._manual and knowledge.dynamic):
+            # A traveller has orders to carry out when it is ready; any other has nothing to do.
+            idle = not traveller and board.progress and board.progress.stage == "ready"
+            if not self._run and not ((self._manual or idle) and knowledge.dynamic):
                 self._start(self._policy.choose(now, self._last), now)
             if traveller:
                 stride = traveller.stride
@@ -118,7 +120,9 @@ class BehaviorExecutor(Stage):
 
     def _make_policy(self, known: MapModel | None = None) -> Policy:
         dimensions, method, _ = self.setup
-        if self._knowledge.dynamic:
+        if self._knowledge.dynamic and method.options:
+            return method.options(dimensions, self._knowledge, self._rng)
+        if self._knowledge.dynamic and method.laws:
             plant = Plant(self._knowledge, dimensions.period)
             image = plant.signals.model.image
             if method.maps and image and image.shape != "grid":

@@ -88,6 +88,11 @@ class SavedModel(Schema):
             require(variable.feature in feature.features, "static_model: no such feature")
             paired = not dynamic or len(dynamic.corrections) == len(variable.constant_contexts)
             require(paired, "dynamic_model: needs one correction a constant context")
+        if motor and static and (gas := static.gas):
+            require(len(gas.weights) == senses, f"static_model: a prototype needs {senses} numbers")
+            shape = [[senses] * len(motor.primitives)] * len(gas.prototypes)
+            fits = not dynamic or [list(map(len, unit)) for unit in dynamic.slopes] == shape
+            require(fits, "dynamic_model: needs a slope for each prototype, primitive and sense")
         views = self.causal_model.views if self.causal_model else []
         require(all(len(v.sense) == senses for v in views), f"a view needs {senses} numbers")
         require(self.map_model is self.board().map(), "map_model: does not rest on the others")

@@ -13,6 +13,7 @@ from ssh_bootstrap.core.schema import S, parse
 METHODS = {
     "fast": "ssh_bootstrap.agent.fast:FAST",
     "paper": "ssh_bootstrap.paper.method:PAPER",
+    "soda": "ssh_bootstrap.soda.method:SODA",
     "curious": "ssh_bootstrap.curiosity.method:CURIOUS",
 }
 

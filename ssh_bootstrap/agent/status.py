@@ -43,7 +43,8 @@ def status_of(board: Board) -> dict[str, Any]:
             for test in (static.tests if static else [])
             if test.verdict == "state variable"
         ],
-        "target": dynamic.target if dynamic else None,
+        "target": dynamic.target if dynamic and not knowledge.gas else None,
+        "distinctive_states": len(knowledge.gas.prototypes) if knowledge.gas else 0,
         "view": causal.current,
         "views": [view.id for view in causal.views],
         "schemas": [[schema.start, schema.action, schema.end] for schema in causal.schemas],

@@ -1,8 +1,11 @@
 """The stage that says how far learning has come, when to go back, and when to give up."""
 
+from collections.abc import Callable
+
 from ssh_bootstrap.agent.board import STAGES, Board, Progress, Repair
 from ssh_bootstrap.agent.stage import Setup, Stage
 from ssh_bootstrap.agent.watch import Watch
+from ssh_bootstrap.core.models import CausalModel
 
 NO_PATH = (
     "no path could be followed; the room may be too tight, or the model may be another robot's"
@@ -17,6 +20,7 @@ class Supervisor(Stage):
         self._step = -1
         self._depth = -1  # the furthest that learning has come
         self._since = 0  # the step of the last sign of progress
+        self._measured: tuple[CausalModel | None, float] = None, 0.0
 
     def step(self, board: Board) -> None:
         sample, before = board.raw_sense, board.progress or POWER_ON
@@ -32,10 +36,13 @@ class Supervisor(Stage):
         where = board.located()
         if stage == "mapping":
             confidence = where.explored if where else float(before.stage == "ready")
+            if explored := self.setup.method.explored:
+                confidence = max(confidence, self._explored(board.views(), explored))
             stage = "ready" if confidence >= 1 else stage
 
         travelling = stage == "mapping" and doing and (doing.manual or doing.behavior == "follow")
         travelling = travelling or stage == "ready"
+        travelling = travelling or (stage == "mapping" and not where and confidence > before.confidence)
         on_schedule = draft and draft.due is not None and draft.confidence > 0
         if depth > self._depth or travelling or on_schedule:
             self._depth, self._since = max(depth, self._depth), step
@@ -74,6 +81,11 @@ class Supervisor(Stage):
                 Repair(seconds=self._seconds(step), stage=stage, cause=cause),
             ],
         )
+
+    def _explored(self, causal: CausalModel | None, measure: Callable[[CausalModel], float]) -> float:
+        if causal is not self._measured[0]:
+            self._measured = causal, measure(causal) if causal else 0.0
+        return self._measured[1]
 
     def _seconds(self, steps: int) -> float:
         return round(steps * self.setup.dimensions.period, 6)

@@ -2,7 +2,7 @@
 
 from ssh_bootstrap.agent.board import Board
 from ssh_bootstrap.agent.stage import Setup, Stage
-from ssh_bootstrap.causal.views import record
+from ssh_bootstrap.causal.views import first_views, record
 from ssh_bootstrap.core.models import CausalModel
 from ssh_bootstrap.core.samples import Episode
 
@@ -19,5 +19,7 @@ class ViewAbstractor(Stage):
         knowledge = board.knowledge(episode.started + 1)
         if knowledge.dynamic:
             self._recorded = episode
-            model = board.views() or CausalModel(revision=episode.ended, parent=knowledge.revision)
+            model = board.views() or CausalModel(
+                revision=episode.ended, parent=knowledge.revision, views=first_views(knowledge)
+            )
             board.causal_model = record(model, episode, self.setup.method.matcher, knowledge)

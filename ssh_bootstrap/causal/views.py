@@ -31,6 +31,12 @@ def robust_mismatch(sense: Floats, views: Floats, knowledge: Knowledge) -> Float
     return np.asarray(np.max(mismatches, axis=0))
 
 
+def first_views(knowledge: Knowledge) -> list[View]:
+    """A gas's prototypes are views before any action has ended at them."""
+    prototypes = knowledge.gas.prototypes if knowledge.gas else []
+    return [View(id=number, sense=list(sense)) for number, sense in enumerate(prototypes, 1)]
+
+
 def record(
     model: CausalModel, episode: Episode, matcher: Matcher, knowledge: Knowledge
 ) -> CausalModel:

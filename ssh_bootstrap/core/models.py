@@ -134,14 +134,30 @@ class StateVariable(Schema):
         require(all(len(position) >= 2 for position in positions), "a position is too short")
 
 
+class Gas(Schema):
+    """Distinctive states: the units of a growing neural gas over the senses."""
+
+    weights: list[float]  # of each sense, in a distance
+    prototypes: list[list[float]]  # a sense vector for each unit
+    edges: list[tuple[int, int]]  # between neighbours, by their place in that list
+
+    def check(self) -> None:
+        require(len(self.prototypes) >= 2, "needs two prototypes")
+        lengths = {len(prototype) for prototype in self.prototypes}
+        require(lengths == {len(self.weights)}, "a prototype needs one number a weight")
+        ends = {unit for edge in self.edges for unit in edge}
+        require(ends <= set(range(len(self.prototypes))), "an edge names an unknown unit")
+
+
 class StaticModel(Model):
-    """Section 4.2."""
+    """Section 4.2. A method with no control laws has a gas in place of a variable."""
 
     tests: list[FeatureTest] = Field(default_factory=list)
     variable: StateVariable | None = None
+    gas: Gas | None = None
 
     def check(self) -> None:
-        require(not self.settled or self.variable, "needs a variable")
+        require(not self.settled or self.variable or self.gas, "needs a variable or a gas")
 
 
 class Correction(Schema):
@@ -162,6 +178,8 @@ class DynamicModel(Model):
     margin: float = Field(default=0.5, gt=0.0)  # from the target to where the variable ends
     corrections: list[Correction] = Field(default_factory=list)  # one a constant context
     gain: Gain | None = None  # the variable's, fitted again over all of its range
+    # With a gas, only this counts: near each prototype, each primitive's effect on each sense.
+    slopes: list[list[list[float]]] = Field(default_factory=list)
 
 
 class View(Schema):
@@ -211,6 +229,10 @@ class Knowledge(NamedTuple):
     def revision(self) -> int:
         """That of the last, on which the next model will be built."""
         return next((model.revision for model in reversed(self) if model), 0)
+
+    @property
+    def gas(self) -> Gas | None:
+        return self.static.gas if self.static else None
 
     @property
     def arrays(self) -> list[SensorArray]:

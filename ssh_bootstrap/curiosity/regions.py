@@ -40,7 +40,7 @@ class Region:
         return np.asarray(self.outcomes[nearest].mean(axis=0))
 
     def learn(self, situation: Floats, outcome: Floats, dimensions: Ints) -> None:
-        """Note the expert's error, then train it. A full region is cut along one of `dimensions`."""
+        """Note the expert's error, then train it. A full region is cut in one of `dimensions`."""
         error = np.abs(self.predict(situation) - outcome).mean()
         self.situations = np.vstack([self.situations, situation])
         self.outcomes = np.vstack([self.outcomes, outcome])

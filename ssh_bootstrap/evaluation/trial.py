@@ -82,7 +82,8 @@ class Trial:
         return ready or (self.toured and not self._is_mapping())
 
     def _is_mapping(self) -> bool:
-        return self.until == "map" and self.agent.board.stride is not None
+        board = self.agent.board
+        return self.until == "map" and bool(board.stride or board.knowledge().gas)
 
     def _keep_moving(self) -> None:
         """A fault does not show at rest, so a robot that is ready is sent from place to place."""

@@ -74,8 +74,10 @@ class Simulator:
     def carry(self, rng: np.random.Generator) -> None:
         """Pick the robot up, and put it down anywhere."""
         anywhere = self.world.but(start=None, heading=None)
-        self.position, self.heading = anywhere.draw_start(self.walls, self.radius, rng)
-        self._free_run = 0.0
+        self.put(*anywhere.draw_start(self.walls, self.radius, rng))
+
+    def put(self, position: complex, heading: float) -> None:
+        self.position, self.heading, self._free_run = position, heading, 0.0
 
     def _move(self, shift: complex) -> None:
         self.contact = False

@@ -1,0 +1,1 @@
+"""Self-Organizing Distinctive-state Abstraction (Provost, Kuipers and Miikkulainen 2004)."""
