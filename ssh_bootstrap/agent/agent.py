@@ -1,5 +1,6 @@
 """The whole learner in one process."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -27,11 +28,18 @@ class Agent:
     """Learns to use a robot, knowing only how many numbers go in and out and how often.
 
     The same seed and the same senses give the same run. A call that raises ValueError has
-    changed nothing.
+    changed nothing. Without `maps` it stops at views, whatever its method.
     """
 
     def __init__(
-        self, n_senses: int, n_motors: int, period: float = 0.1, seed: int = 0, method: str = "fast"
+        self,
+        n_senses: int,
+        n_motors: int,
+        period: float = 0.1,
+        seed: int = 0,
+        method: str = "fast",
+        *,
+        maps: bool = True,
     ) -> None:
         sizes = {"n_senses": n_senses, "n_motors": n_motors, "period": period}
         self.dimensions = parse(Dimensions, sizes, "Agent")
@@ -40,7 +48,8 @@ class Agent:
         self.method, self.seed = method, int(seed)
         self.steps = 0
         self.board = Board()
-        setup = Setup(self.dimensions, find_method(method), self.seed)
+        parts = find_method(method)
+        setup = Setup(self.dimensions, parts if maps else replace(parts, maps=False), self.seed)
         self._stages = [wiring.stage(setup) for wiring in WIRING.values()]
         self._executor = next(s for s in self._stages if isinstance(s, BehaviorExecutor))
         self._mapper = next(s for s in self._stages if isinstance(s, Mapper))
@@ -121,8 +130,8 @@ class Agent:
         return cls.restore(SavedModel.load(path, method=method))
 
     @classmethod
-    def restore(cls, saved: SavedModel) -> "Agent":
-        agent = cls(**dict(saved.dimensions), seed=saved.seed, method=saved.method)
+    def restore(cls, saved: SavedModel, maps: bool = True) -> "Agent":
+        agent = cls(**dict(saved.dimensions), seed=saved.seed, method=saved.method, maps=maps)
         agent.board, agent.steps = saved.board(), saved.steps
         return agent
 

@@ -10,7 +10,14 @@ from ssh_bootstrap.causal.views import Matcher
 from ssh_bootstrap.control.behaviors import MakeLaws
 from ssh_bootstrap.control.monitor import Monitor
 from ssh_bootstrap.control.policies import Policy
-from ssh_bootstrap.core.models import CausalModel, DynamicModel, Knowledge, MotorModel, SensoryModel, StaticModel
+from ssh_bootstrap.core.models import (
+    CausalModel,
+    DynamicModel,
+    Knowledge,
+    MotorModel,
+    SensoryModel,
+    StaticModel,
+)
 from ssh_bootstrap.core.samples import Dimensions, Experience
 from ssh_bootstrap.core.schema import S
 from ssh_bootstrap.features.language import Generator

@@ -36,13 +36,15 @@ class Supervisor(Stage):
         where = board.located()
         if stage == "mapping":
             confidence = where.explored if where else float(before.stage == "ready")
-            if explored := self.setup.method.explored:
+            if confidence < 1 and (explored := self.setup.method.explored):
                 confidence = max(confidence, self._explored(board.views(), explored))
             stage = "ready" if confidence >= 1 else stage
 
         travelling = stage == "mapping" and doing and (doing.manual or doing.behavior == "follow")
         travelling = travelling or stage == "ready"
-        travelling = travelling or (stage == "mapping" and not where and confidence > before.confidence)
+        travelling = travelling or (
+            stage == "mapping" and not where and confidence > before.confidence
+        )
         on_schedule = draft and draft.due is not None and draft.confidence > 0
         if depth > self._depth or travelling or on_schedule:
             self._depth, self._since = max(depth, self._depth), step
@@ -82,7 +84,9 @@ class Supervisor(Stage):
             ],
         )
 
-    def _explored(self, causal: CausalModel | None, measure: Callable[[CausalModel], float]) -> float:
+    def _explored(
+        self, causal: CausalModel | None, measure: Callable[[CausalModel], float]
+    ) -> float:
         if causal is not self._measured[0]:
             self._measured = causal, measure(causal) if causal else 0.0
         return self._measured[1]

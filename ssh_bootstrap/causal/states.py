@@ -20,7 +20,9 @@ class States:
 
     def offset(self, sense: Floats, unit: int | slice) -> Floats:
         """From the senses to a prototype, weighted. A channel with no reading does not count."""
-        return np.asarray(np.where(np.isnan(sense), 0.0, self.prototypes[unit] - sense) * self.weights)
+        return np.asarray(
+            np.where(np.isnan(sense), 0.0, self.prototypes[unit] - sense) * self.weights
+        )
 
     def distances(self, sense: Floats) -> Floats:
         offsets = self.offset(sense, slice(None))

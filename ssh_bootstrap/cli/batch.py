@@ -1,8 +1,9 @@
 """What `sweep` and `paper` share: running many jobs, with a progress bar and a way to resume."""
 
 import argparse
+import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -36,6 +37,16 @@ def run_batch(jobs: Sequence[Job], arguments: argparse.Namespace) -> tuple[Path,
         print(f"ssh-bootstrap: to resume, run it again with --out {out}", file=sys.stderr)
         raise
     return out, [found[job.key] for job in jobs]
+
+
+def tables_as_json(tables: Mapping[str, Sequence[Sequence[str]]]) -> str:
+    """Each table as a list of records, keyed by its first row."""
+    return json.dumps(
+        {
+            name: [dict(zip(header, line, strict=True)) for line in lines]
+            for name, (header, *lines) in tables.items()
+        }
+    )
 
 
 def exit_status(rows: Sequence[Row]) -> int:

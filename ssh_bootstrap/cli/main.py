@@ -14,6 +14,7 @@ COMMANDS = {
     "inspect": "check a robot's sensors and motors from a ROS bag, a CARMEN log or a CSV table",
     "sweep": "run robots x worlds x faults x methods x seeds, and sum up the results",
     "paper": "run the experiments of Pierce and Kuipers, and check each of their claims",
+    "rl": "learn to reach a rewarded spot, by raw primitives, SODA's actions and the behaviours",
 }
 
 

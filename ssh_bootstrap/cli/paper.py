@@ -1,11 +1,10 @@
 """`ssh-bootstrap paper`: the experiments of Pierce and Kuipers, by their method and by ours."""
 
 import argparse
-import json
 
 import numpy as np
 
-from ssh_bootstrap.cli.batch import add_batch_options, exit_status, run_batch
+from ssh_bootstrap.cli.batch import add_batch_options, exit_status, run_batch, tables_as_json
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.files import make_folder, write_atomically
 
@@ -50,11 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
 
     tables = {"claims": paper_tables.claims_table(rows), "budget": paper_tables.budget_table(rows)}
     if arguments.json:
-        records = {
-            name: [dict(zip(header, line, strict=True)) for line in lines]
-            for name, (header, *lines) in tables.items()
-        }
-        print(json.dumps(records))
+        print(tables_as_json(tables))
     else:
         print(*map(aligned, tables.values()), "\n".join(paper_tables.headline(rows)), sep="\n\n")
         print(f"Wrote paper.html, results.md, runs.csv and arrays/ in {out}")

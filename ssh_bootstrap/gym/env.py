@@ -25,9 +25,14 @@ from ssh_bootstrap.sim.world import World, load_world
 from ssh_bootstrap.soda.body import Body
 
 BEHAVIORS = ("follow+", "follow-", "turn+", "turn-", "home", "wander")
+SECONDS = 180.0  # of an episode
 HALT_SECONDS = 2.0  # for the motors to stop between episodes
 
 Info = dict[str, Any]
+
+
+class NoActionsError(InputError):
+    """The robot got stuck before it had learned any."""
 
 
 class Settings(Schema):
@@ -52,7 +57,7 @@ class SshBootstrapEnv(gymnasium.Env[np.int64, np.int64]):
         model: PathLike | SavedModel | None = None,
         seed: int = 0,
         goal: tuple[float, float] | None = None,
-        seconds: float = 300.0,
+        seconds: float = SECONDS,
     ) -> None:
         settings = parse(Settings, {"seed": seed, "goal": goal, "seconds": seconds}, "SshBootstrap")
         self._world = world if isinstance(world, World) else load_world(world)
@@ -87,7 +92,9 @@ class SshBootstrapEnv(gymnasium.Env[np.int64, np.int64]):
         views = len(self._states.prototypes) if self._states else MAX_VIEWS
         self.observation_space = Discrete(1 + views)
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[np.int64, Info]:
+    def reset(
+        self, *, seed: int | None = None, options: Info | None = None
+    ) -> tuple[np.int64, Info]:
         """Views keep their numbers from one episode to the next."""
         super().reset(seed=seed)
         if seed is not None:
@@ -102,7 +109,9 @@ class SshBootstrapEnv(gymnasium.Env[np.int64, np.int64]):
             self.learned = self.learned.but(
                 causal_model=views.but(current=None), steps=self.agent.steps
             )
-        self.agent = Agent.restore(self.learned.but(seed=int(self.np_random.integers(2**31))))
+        self.agent = Agent.restore(
+            self.learned.but(seed=int(self.np_random.integers(2**31))), maps=False
+        )
         self.agent.act(PAUSE)
         self._read()
         self.agent.step(self._sense)
@@ -131,7 +140,7 @@ class SshBootstrapEnv(gymnasium.Env[np.int64, np.int64]):
         while not board.knowledge().dynamic:
             trial.step()
             if board.progress and board.progress.reason:
-                raise InputError(f"no actions were learned: stuck in the {board.progress.reason}")
+                raise NoActionsError(f"stuck in the {board.progress.reason}")
         return self.agent.snapshot().but(map_model=None)
 
     def _read(self) -> None:

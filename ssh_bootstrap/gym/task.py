@@ -1,6 +1,7 @@
 """Where an episode starts and where it is rewarded. The learner is told neither."""
 
 import cmath
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,8 @@ from ssh_bootstrap.sim.simulator import Simulator
 
 REACH = 0.5  # metres from the goal at which it is reached
 CLEARANCE = 0.35  # of the default goal, beyond the body
-DISTANCE = 4.0  # from the start to the default goal, as nearly as the room allows
+DISTANCE = 4.0  # from the start to the default goal, as nearly as the corners allow
+DETOUR = 1.5  # by which a corner in sight may miss that distance and still be preferred
 SCATTER, ASKEW = 0.1, np.radians(10)  # of one start from the next
 
 
@@ -28,9 +30,13 @@ class Task(NamedTuple):
             contours = contours_of(simulator.walls, simulator.radius + CLEARANCE, start)
             if not contours:
                 raise InputError("the room is too tight for the default goal; give one")
-            spots = np.concatenate([contour.corners for contour in contours])
-            spots = spots if len(spots) else contours[0].points
-            spot = complex(spots[np.abs(np.abs(spots - start) - DISTANCE).argmin()])
+            corners = [complex(corner) for contour in contours for corner in contour.corners]
+            spot = min(
+                corners or map(complex, contours[0].points),
+                key=lambda at: (
+                    abs(abs(at - start) - DISTANCE) + DETOUR * (not _sees(simulator, at))
+                ),
+            )
         elif simulator.world.is_free(*goal):
             spot = complex(*goal)
         else:
@@ -46,9 +52,12 @@ class Task(NamedTuple):
         )
 
     def is_reached(self, simulator: Simulator) -> bool:
-        to_goal = self.goal - simulator.position
-        if not 0 < (distance := abs(to_goal)) < REACH:
-            return not distance
-        # Not through a wall.
-        sight = simulator.walls.cast(simulator.position, np.array([to_goal / distance]), 2 * REACH)
-        return bool(sight[0] >= distance)
+        return abs(self.goal - simulator.position) < REACH and _sees(simulator, self.goal)
+
+
+def _sees(simulator: Simulator, spot: complex) -> bool:
+    distance, bearing = cmath.polar(spot - simulator.position)
+    ray = np.array([cmath.rect(1.0, bearing)])
+    return bool(
+        simulator.walls.cast(simulator.position, ray, math.floor(distance) + 1)[0] >= distance
+    )

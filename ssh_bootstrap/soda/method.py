@@ -24,7 +24,7 @@ LIVELY = 0.2  # it waits long enough for a robot whose senses change for this sh
 
 
 class Settings(Schema):
-    units: int = Field(default=60, ge=4, le=400)  # the most distinctive states
+    units: int = Field(default=30, ge=4, le=400)  # the most distinctive states
     climb: Literal["model", "sampling"] = "model"
 
 

@@ -1,4 +1,4 @@
-"""Distinctive states, in place of the static action model; their slopes, in place of the dynamic."""
+"""Distinctive states and their slopes, in place of the static and dynamic action models."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ from ssh_bootstrap.sensorimotor.signals import Signals
 from ssh_bootstrap.soda.gas import grow
 from ssh_bootstrap.soda.stillness import has_changed
 
-SECONDS_PER_UNIT = 3.0  # of changing senses
+SECONDS_PER_UNIT = 6.0  # of changing senses
 CHANGE_SECONDS = 0.5
 SLOPE_SECONDS = 0.2
 LONE_SHARE = 0.5  # the variance of all lone channels together, where an array's is 1
@@ -41,7 +41,9 @@ def fit_states(
     )
 
 
-def fit_slopes(experience: Experience, knowledge: Knowledge, _: Sequence[Generator]) -> DynamicModel:
+def fit_slopes(
+    experience: Experience, knowledge: Knowledge, _: Sequence[Generator]
+) -> DynamicModel:
     """Regresses the arrays' change on the primitives' signals, near each prototype."""
     assert knowledge.motor
     states, length = States.of(knowledge), experience.dimensions.steps(SLOPE_SECONDS)

@@ -26,7 +26,9 @@ def _in_view(image: SensorArray, senses: Floats) -> Bools:
 class Stall:
     """Something is in view, and it has stopped changing. In open space nothing changes either."""
 
-    def __init__(self, image: SensorArray, dimensions: Dimensions, delay: int, sense: Floats) -> None:
+    def __init__(
+        self, image: SensorArray, dimensions: Dimensions, delay: int, sense: Floats
+    ) -> None:
         self._image, self._patience = image, dimensions.steps(STALL_SECONDS) + delay
         self._anchor, self._waited = sense, 0
 
