@@ -62,9 +62,10 @@ def compare_climbs(env: SshBootstrapEnv, seed: int) -> Row:
     def look() -> Features:
         return Features(Sample(simulator.steps, harness.sense(simulator.read()), np.empty(0)), ())
 
-    agent, now = env.agent, look()
+    agent = env.agent
     options = Options(agent.dimensions, agent.board.knowledge(), np.random.default_rng(seed), both)
     for _ in range(CLIMBS_COMPARED):
+        now = look()
         option = options.begin(options.choose(now, None), now)
         while not option.done(now):
             simulator.drive(harness.motors(option.output(now)))
