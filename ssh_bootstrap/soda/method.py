@@ -20,7 +20,7 @@ from ssh_bootstrap.soda.options import Options, explored
 from ssh_bootstrap.soda.states import SECONDS_PER_UNIT, fit_slopes, fit_states, mismatch
 
 TURN_SECONDS, RUN_SECONDS = (0.3, 3.0), (1.0, 10.0)
-LIVELY = 0.2  # it waits long enough for a robot whose senses change for this share of the time
+LIVELY = 0.25  # it waits long enough for a robot whose senses change for this share of the time
 
 
 class Settings(Schema):

@@ -13,7 +13,7 @@ from ssh_bootstrap.sensorimotor.signals import Signals
 from ssh_bootstrap.soda.gas import grow
 from ssh_bootstrap.soda.stillness import has_changed
 
-SECONDS_PER_UNIT = 6.0  # of changing senses
+SECONDS_PER_UNIT = 10.0  # of changing senses
 CHANGE_SECONDS = 0.5
 SLOPE_SECONDS = 0.2
 LONE_SHARE = 0.5  # the variance of all lone channels together, where an array's is 1

@@ -7,7 +7,7 @@ from ssh_bootstrap.core.numeric import Bools, Floats
 from ssh_bootstrap.core.samples import Dimensions
 
 STALL_SECONDS = 0.8
-BLANK = 0.9  # the share of an image that is saturated when nothing is in view
+BLANK = 0.9  # the share of an image that is saturated, at one end, when nothing is in view
 CREEP = 0.003  # no primitive is pure, so a robot that pushes at a wall still turns a little
 
 
@@ -36,7 +36,8 @@ class Stall:
         self._waited += 1
         if self._waited < self._patience:
             return False
-        blank = _in_view(self._image, sense).mean() < 1 - BLANK
+        readings, (low, high) = sense[self._image.channels], self._image.limits
+        blank = min(np.mean(readings > low), np.mean(readings < high)) < 1 - BLANK
         stalled = not (blank or has_changed(self._image, self._anchor, sense))
         self._anchor, self._waited = sense, 0
         return stalled
