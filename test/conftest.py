@@ -35,6 +35,12 @@ def toured_tank():
     return _make_trial().finish()
 
 
+@pytest.fixture(scope="session")
+def soda_tank():
+    """The tank in the T room, once SODA has nothing left to explore. Tests must not step it."""
+    return _make_trial("t", agent=Agent(29, 2, method="soda")).finish()
+
+
 @pytest.fixture
 def tank_model(toured_tank, tmp_path):
     toured_tank.agent.save(tmp_path / "tank.json")

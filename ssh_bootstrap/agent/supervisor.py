@@ -42,9 +42,8 @@ class Supervisor(Stage):
 
         travelling = stage == "mapping" and doing and (doing.manual or doing.behavior == "follow")
         travelling = travelling or stage == "ready"
-        travelling = travelling or (
-            stage == "mapping" and not where and confidence > before.confidence
-        )
+        # A method's own actions always end, and each brings `explored` nearer to 1.
+        travelling = travelling or (stage == "mapping" and bool(self.setup.method.explored))
         on_schedule = draft and draft.due is not None and draft.confidence > 0
         if depth > self._depth or travelling or on_schedule:
             self._depth, self._since = max(depth, self._depth), step

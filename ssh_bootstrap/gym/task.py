@@ -41,6 +41,10 @@ class Task(NamedTuple):
             spot = complex(*goal)
         else:
             raise InputError(f"goal: {goal} is outside the room or inside an obstacle")
+        if abs(spot - start) < REACH + SCATTER:
+            raise InputError(
+                f"goal: within reach of the start, ({start.real:.2f}, {start.imag:.2f})"
+            )
         return cls(start, simulator.heading, spot)
 
     def put_back(self, simulator: Simulator, rng: np.random.Generator) -> None:

@@ -59,7 +59,8 @@ def _views(log: Log) -> dict[complex, str]:
         here = log.moments[arrival.moment].position
         spot = next((spot for spot in spots if abs(spot - here) < 0.3), here)
         spots.setdefault(spot, {})[arrival.view] = None
-    return {spot: " ".join(f"v{view}" for view in list(seen)[:4]) for spot, seen in spots.items()}
+    most = 4 if len(spots) <= 12 else 1
+    return {spot: " ".join(f"v{v}" for v in list(seen)[:most]) for spot, seen in spots.items()}
 
 
 def _label(axes: Axes, labels: dict[complex, str]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ssh_bootstrap.core.models import StaticModel
 from ssh_bootstrap.evaluation.anatomy import Scores
 from ssh_bootstrap.evaluation.trial import Trial
-from ssh_bootstrap.report import figures, words
+from ssh_bootstrap.report import figures, gas_figures, words
 from ssh_bootstrap.report.page import Section, Table, render
 
 
@@ -28,6 +28,13 @@ def _sections(trial: Trial, scores: Scores) -> Iterator[Section]:
     if static and static.variable:
         slopes = figures.slopes_figure(static.variable)
         yield Section("Control", [*words.control(board)], [slopes], _feature_table(static))
+    if motor and motor.image and (gas := knowledge.gas):
+        note = (
+            "The first picture lays the states out by how alike they are, with the gas's edges. "
+            "The second shows what each looks like, on the learned layout."
+        )
+        pictures = [gas_figures.graph(gas), gas_figures.prototypes(gas, motor.image)]
+        yield Section("Distinctive states", [*words.control(board), note], pictures)
     if causal := board.views():
         schemas = [(f"v{s.start}", s.action, f"v{s.end}", s.count) for s in causal.schemas]
         header = "from", "action", "to", "times"

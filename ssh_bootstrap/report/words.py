@@ -44,14 +44,23 @@ def control(board: Board) -> Iterator[str]:
             f"Of {len(static.tests)} generated features it can control {len(passed)}, and steers "
             f"by {static.variable.feature}, a tracked {extreme} of the array."
         )
-    if dynamic:
+    if static and (gas := static.gas):
+        yield (
+            f"A growing neural gas has divided its senses into {len(gas.prototypes)} distinctive "
+            "states. An action holds a primitive until the state changes, then climbs to the new "
+            "state's prototype."
+        )
+    elif dynamic:
         yield f"It follows a path by holding that feature at {dynamic.target:.2f}."
 
 
 def views(board: Board) -> Iterator[str]:
     if model := board.views():
+        named = (
+            "Its distinctive states are" if board.knowledge().gas else "Its actions have ended at"
+        )
         yield (
-            f"Its actions have ended at {len(model.views)} views, "
+            f"{named} {len(model.views)} views, "
             f"joined by {len(model.schemas)} (view, action, view) schemas."
         )
 

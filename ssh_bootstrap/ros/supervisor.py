@@ -18,8 +18,8 @@ REPEAT_SECONDS = 1.0
 TASKS = {
     "sensory": "moving at random, to find how its senses are arranged",
     "motor": "finding what its motors do",
-    "control": "looking for something that it can hold steady while it moves",
-    "mapping": "following paths, to make a map or to find itself on it",
+    "control": "finding what it can steer by",
+    "mapping": "exploring by its own actions, or finding itself on its map",
     "ready": "nothing is left to explore; it waits for a goal",
 }
 

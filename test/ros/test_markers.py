@@ -63,6 +63,15 @@ def test_the_panel_shows_what_is_learned_and_keeps_clear_of_the_room(toured):
     assert max(point.x for marker in markers for point in marker.points) < walls.bounds()[0].real
 
 
+def test_the_panel_marks_the_winning_state_of_a_gas(soda_tank):
+    board = soda_tank.agent.board
+    title, edges, units, winner = panel.tracks(0j, board)
+    view = soda_tank.agent.status()["view"]
+    assert title.text == f"{len(units.points)} distinctive states: v{view}"
+    assert winner.points == [units.points[view - 1]]
+    assert len(edges.points) == 2 * len(board.static_model.gas.edges)
+
+
 def test_a_draft_is_grey(toured):
     draft = toured.agent.board.sensory_model.but(confidence=0.5)
     colours = [marker.color for marker in panel.models(0j, Board(sensory_model=draft))]

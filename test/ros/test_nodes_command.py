@@ -36,6 +36,16 @@ def test_a_loaded_model_skips_the_learning_and_is_only_read(graph, model):
     assert SavedModel.load(graph.folder / "again" / "model.json").steps > saved.steps
 
 
+def test_soda_learns_its_states_as_nodes(graph):
+    graph.watch(STATUS)
+    method = "soda,units=5"
+    graph.command("nodes", "--world", "narrow", "--method", method, "--out", "soda", "--speed", 0)
+    graph.wait(lambda: json.loads(graph.latest("status"))["stage"] == "ready")
+    assert graph.stop(signal.SIGTERM) == {"command": 0}
+    saved = SavedModel.load(graph.folder / "soda" / "model.json")
+    assert len(saved.static_model.gas.prototypes) == len(saved.causal_model.views) == 5
+
+
 def test_actions_are_seen_and_picked_over_topics(graph, model):
     graph.watch(CHOICES, ANSWER, TOPICS["activity"], TOPICS["episode"], odom_topic(TANK))
     graph.command("nodes", "--world", "empty", "--model", model, "--speed", 0)

@@ -7,7 +7,9 @@ import numpy as np
 from visualization_msgs.msg import Marker
 
 from ssh_bootstrap.agent.board import Activity, Board, Progress
-from ssh_bootstrap.core.models import Model, MotorModel, Position, SensorArray
+from ssh_bootstrap.causal.states import States
+from ssh_bootstrap.core.models import Gas, Model, MotorModel, Position, SensorArray
+from ssh_bootstrap.core.numeric import Floats
 from ssh_bootstrap.report.palette import ACCENT, BEHAVIOR_COLOURS, CONTRAST, INK
 from ssh_bootstrap.ros.markers import shapes
 from ssh_bootstrap.sim.walls import Points, Walls
@@ -58,9 +60,12 @@ def models(corner: complex, board: Board) -> Iterator[Marker]:
 
 
 def tracks(corner: complex, board: Board) -> Iterator[Marker]:
-    """Each tracked feature at its place in the layout, with its value."""
+    """Each tracked feature at its place in the layout, with its value; or else the gas."""
     array, centre = _array(board), _cell(corner, 1)
     if not (array and board.features and board.feature_model):
+        return
+    if gas := board.knowledge().gas:
+        yield from _gas(centre, gas, board.features.sample.sense)
         return
     found = board.features.tracks[:MAX_SHOWN]
     places = _scaled([list(track.position) for track in found], array)
@@ -69,6 +74,24 @@ def tracks(corner: complex, board: Board) -> Iterator[Marker]:
     yield shapes.dots(centre + places, CONTRAST, 0.13)
     for track, place in zip(found, places, strict=True):
         yield shapes.text(centre + 0.6 * place, f"{track.value:.2f}", CONTRAST, 0.8 * LETTERS)
+
+
+def _gas(centre: complex, gas: Gas, sense: Floats) -> Iterator[Marker]:
+    """The distinctive states, laid out by how alike they are, with the winner marked."""
+    states = States(gas)
+    places, winner = (
+        centre + 1.3 * RADIUS * _points(states.flattened().tolist()),
+        states.winner(sense),
+    )
+    yield _title(centre, f"{len(places)} distinctive states: v{winner + 1}", INK)
+    yield shapes.lines(
+        [places[one] for one, _ in gas.edges],
+        [places[other] for _, other in gas.edges],
+        DRAFT,
+        0.01,
+    )
+    yield shapes.dots(places, ACCENT, 0.06)
+    yield shapes.dots([places[winner]], CONTRAST, 0.13)
 
 
 def _layout(centre: complex, array: SensorArray, model: Model) -> Iterator[Marker]:
