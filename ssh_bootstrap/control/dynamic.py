@@ -18,6 +18,7 @@ from ssh_bootstrap.sensorimotor.signals import Signals
 
 MARGIN_SECONDS = 1.4  # the margin is this much travel at full speed
 MARGIN_SHARE = 0.55  # but no more than this share of the room that the variable has
+OPEN = 3.0  # in a corridor, the usual ray is less than this many times as long as half its width
 MARGIN_SIGMAS = 6.0
 
 
@@ -56,8 +57,13 @@ def fit_dynamic(
     assert array
     # A ray that looks along a wall sees further than the variable ever had occasion to.
     readings = variable.polarity * experience.senses[:, array.channels]
-    furthest = variable.polarity * ruler.distance(variable.polarity * np.nanquantile(readings, 0.9))
-    room = min(furthest, _midway(trace._replace(values=distances))) - end
+    usual, furthest = (
+        variable.polarity * ruler.distance(variable.polarity * reading)
+        for reading in np.nanquantile(readings, [0.5, 0.9])
+    )
+    # The gap between a wall and a chair leg is no narrow room, as most rays see far past it.
+    between = max(_midway(trace._replace(values=distances)) - end, (usual - end) / OPEN)
+    room = min(furthest - end, between)
     noise = plant.noise / ruler.gain(probed[-1])
     wanted = max(plant.steps(MARGIN_SECONDS) * plant.speed, MARGIN_SIGMAS * noise)
     margin = max(min(wanted, MARGIN_SHARE * room), plant.speed)
