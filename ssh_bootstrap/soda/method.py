@@ -19,7 +19,7 @@ from ssh_bootstrap.soda.climbing import CLIMBS
 from ssh_bootstrap.soda.options import Options, explored
 from ssh_bootstrap.soda.states import SECONDS_PER_UNIT, fit_slopes, fit_states, mismatch
 
-TURN_SECONDS, RUN_SECONDS = (0.3, 3.0), (1.0, 10.0)
+TURN_SECONDS, RUN_SECONDS, RETREAT_SECONDS = (0.3, 3.0), (1.0, 10.0), (1.0, 2.0)
 LIVELY = 0.25  # it waits long enough for a robot whose senses change for this share of the time
 
 
@@ -43,6 +43,9 @@ class Roam(Scripted):
             command, stall = body.command(moves[rng.integers(len(moves))]), body.stall(sense)
             for _ in range(body.dimensions.steps(rng.uniform(*seconds))):
                 if stall(sense := (yield command)):
+                    # Turning against a wall would draw the prototypes, and so every climb, to it.
+                    for _ in range(body.dimensions.steps(rng.uniform(*RETREAT_SECONDS))):
+                        sense = yield -command
                     break
         return sense
 
