@@ -30,6 +30,12 @@ def test_the_python_example_runs(tmp_path, monkeypatch):
     assert Agent.load("tank.json").status()["stage"] == "mapping"
 
 
+def test_the_gymnasium_example_runs(capsys):
+    pytest.importorskip("gymnasium")
+    exec(blocks("acting.md", "python")[0], {})
+    assert capsys.readouterr().out.count("decisions") == 3
+
+
 def test_the_example_world_and_robot_load(tmp_path):
     paths = tmp_path / "world.yaml", tmp_path / "robot.yaml"
     for path, text in zip(paths, blocks("simulator.md", "yaml"), strict=True):

@@ -76,8 +76,8 @@ class Trial:
 
     @property
     def succeeded(self) -> bool:
-        if self.until == "follow":
-            return self.log.moments[-1].following
+        if self.until == "follow" and self.log.moments[-1].following:
+            return True
         ready = self.log.moments[-1].stage == "ready"
         return ready or (self.toured and not self._is_mapping())
 

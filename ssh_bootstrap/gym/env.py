@@ -58,7 +58,10 @@ class SshBootstrapEnv(gymnasium.Env[np.int64, np.int64]):
         seed: int = 0,
         goal: tuple[float, float] | None = None,
         seconds: float = SECONDS,
+        render_mode: None = None,
     ) -> None:
+        if render_mode is not None:
+            raise InputError(f"render_mode: there is none to choose, so not {render_mode!r}")
         settings = parse(Settings, {"seed": seed, "goal": goal, "seconds": seconds}, "SshBootstrap")
         self._world = world if isinstance(world, World) else load_world(world)
         self._robot = robot if isinstance(robot, Robot) else load_robot(robot)

@@ -27,9 +27,9 @@ class Task(NamedTuple):
         """By default the goal is a corner, where every kind of action can go."""
         start = simulator.position
         if goal is None:
-            contours = contours_of(simulator.walls, simulator.radius + CLEARANCE, start)
-            if not contours:
-                raise InputError("the room is too tight for the default goal; give one")
+            walls = simulator.walls
+            contours = contours_of(walls, simulator.radius + CLEARANCE, start)
+            contours = contours or contours_of(walls, walls.clearance(start) / 2, start)
             corners = [complex(corner) for contour in contours for corner in contour.corners]
             spot = min(
                 corners or map(complex, contours[0].points),
