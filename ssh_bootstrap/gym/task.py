@@ -1,7 +1,6 @@
 """Where an episode starts and where it is rewarded. The learner is told neither."""
 
 import cmath
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +33,7 @@ class Task(NamedTuple):
             spot = min(
                 corners or map(complex, contours[0].points),
                 key=lambda at: (
-                    abs(abs(at - start) - DISTANCE) + DETOUR * (not _sees(simulator, at))
+                    abs(abs(at - start) - DISTANCE) + DETOUR * (not walls.are_clear_of(start, at))
                 ),
             )
         elif simulator.world.is_free(*goal):
@@ -56,12 +55,5 @@ class Task(NamedTuple):
         )
 
     def is_reached(self, simulator: Simulator) -> bool:
-        return abs(self.goal - simulator.position) < REACH and _sees(simulator, self.goal)
-
-
-def _sees(simulator: Simulator, spot: complex) -> bool:
-    distance, bearing = cmath.polar(spot - simulator.position)
-    ray = np.array([cmath.rect(1.0, bearing)])
-    return bool(
-        simulator.walls.cast(simulator.position, ray, math.floor(distance) + 1)[0] >= distance
-    )
+        here = simulator.position
+        return abs(self.goal - here) < REACH and simulator.walls.are_clear_of(here, self.goal)

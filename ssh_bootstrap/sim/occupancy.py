@@ -7,10 +7,9 @@ import numpy as np
 from pydantic import Field
 from scipy import ndimage
 
-from ssh_bootstrap.core.numeric import Bools, Floats
+from ssh_bootstrap.core.numeric import Bools, Floats, Points
 from ssh_bootstrap.core.schema import Schema, require
 from ssh_bootstrap.sim.bitmap import Bitmap
-from ssh_bootstrap.sim.walls import Points
 
 NEAR_A_WALL = 0.6  # metres; a start further out than this has nothing to look at
 
@@ -40,15 +39,16 @@ class OccupancyMap(Schema, extra="ignore"):
         return np.asarray(free & (pixels[:, :, 3] == 255) if self.mode == "scale" else free)
 
     def segments(self) -> tuple[Points, Points]:
-        """The edges of the free cells, with each straight run as one segment."""
-        free = np.pad(self.free(), 1)
+        """The edges of the free cells, each straight run as one segment with them on its left."""
+        free = np.pad(self.free(), 1).astype(np.int8)
         starts: list[Points] = []
         ends: list[Points] = []
-        for grid, along, across in ((free, 1, 1j), (free.T, 1j, 1)):
-            runs = np.diff((grid[1:] != grid[:-1]).astype(np.int8), axis=1)
-            for corners, change in ((starts, 1), (ends, -1)):
-                line, place = np.nonzero(runs == change)
-                corners.append(line * across + place * along)
+        for grid, along, across in ((free, 1, 1j), (-free.T, 1j, 1)):
+            for side in (1, -1):
+                runs = np.diff((np.diff(grid, axis=0) == side).astype(np.int8), axis=1)
+                for corners, change in ((starts, side), (ends, -side)):
+                    line, place = np.nonzero(runs == change)
+                    corners.append(line * across + place * along)
         return self._to_world(np.concatenate(starts)), self._to_world(np.concatenate(ends))
 
     def is_free(self, x: float, y: float) -> bool:

@@ -4,8 +4,8 @@ import cmath
 
 import numpy as np
 
-from ssh_bootstrap.core.numeric import TAU, Floats
-from ssh_bootstrap.sim.walls import Points, Walls
+from ssh_bootstrap.core.numeric import TAU, Floats, Points
+from ssh_bootstrap.sim.walls import Walls
 
 RADIUS = 0.2
 SPEED = 0.5
@@ -23,7 +23,7 @@ class People:
             self._headings[index] += self._rng.normal(0.0, 0.3 * seconds**0.5)
             there = here + cmath.rect(SPEED * seconds, self._headings[index])
             crowding = abs(there - robot) < min(RADIUS + radius + PERSONAL_SPACE, abs(here - robot))
-            if crowding or self._walls.clearance(there) < RADIUS:
+            if crowding or self._walls.clearance(there, RADIUS) < RADIUS:
                 self._headings[index] = self._rng.uniform(0, TAU)
             else:
                 self.positions[index] = there

@@ -10,6 +10,7 @@ from scipy import ndimage
 
 from ssh_bootstrap.core.numeric import Floats
 from ssh_bootstrap.sim.people import People
+from ssh_bootstrap.sim.rays import Rays
 from ssh_bootstrap.sim.sensors import Eye, Proximity, Ranges, Sensor
 from ssh_bootstrap.sim.walls import Walls
 from ssh_bootstrap.sim.world import World
@@ -45,15 +46,17 @@ def reader(sensor: Sensor, scene: Scene, noise: Noise | None) -> Callable[[], Fl
 
 def _ray_reader(rays: Ranges, scene: Scene, noise: Noise | None) -> Callable[[], Floats]:
     spread = np.linspace(-0.5, 0.5, CONE_RAYS) * math.radians(rays.cone) if rays.cone else [0.0]
-    directions = np.exp(1j * np.add.outer(spread, rays.angles())).ravel()
     glancing = math.cos(math.radians(rays.oblique)) if rays.oblique < 90 else 0.0
+    fan = Rays(scene.walls, np.add.outer(spread, rays.angles()).ravel(), rays.max_range, glancing)
+    respond = rays.respond if isinstance(rays, Proximity) else None
     held: Floats | None = None
 
     def read() -> Floats:
         nonlocal held
-        turned = directions if rays.fixed else directions * cmath.rect(1.0, scene.heading)
-        reading = scene.walls.cast(scene.position, turned, rays.max_range, glancing)
+        heading = 0.0 if rays.fixed else scene.heading
+        reading = fan.cast(scene.position, heading)
         if scene.people:
+            turned = fan.directions * cmath.rect(1.0, heading)
             reading = np.minimum(reading, scene.people.cast(scene.position, turned))
         if rays.cone:
             reading = reading.reshape(CONE_RAYS, -1).min(axis=0)
@@ -64,7 +67,7 @@ def _ray_reader(rays: Ranges, scene: Scene, noise: Noise | None) -> Callable[[],
             held = reading = reading if held is None else np.where(fired, reading, held)
         for ray, value in rays.stuck.items():
             reading[ray] = value
-        return rays.respond(reading) if isinstance(rays, Proximity) else reading
+        return respond(reading) if respond else reading
 
     return read
 

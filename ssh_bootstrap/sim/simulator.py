@@ -12,6 +12,7 @@ from ssh_bootstrap.sim import people
 from ssh_bootstrap.sim.faults import MotorFaults, SenseFaults
 from ssh_bootstrap.sim.readers import reader
 from ssh_bootstrap.sim.robot import Robot, load_robot
+from ssh_bootstrap.sim.walls import NEARBY
 from ssh_bootstrap.sim.world import World, load_world
 
 POINT_RADIUS = 0.005  # a point robot still has to stay on its own side of a wall
@@ -63,7 +64,9 @@ class Simulator:
 
     def drive(self, motors: Floats) -> None:
         """Hold these motor signals, each in -1..1, for one period."""
-        forward, left, turn = (self._step_matrix @ self.motor_faults(motors, self.seconds)).tolist()
+        forward, left, turn = self._step_matrix.dot(
+            self.motor_faults(motors, self.seconds)
+        ).tolist()
         chord = math.sin(turn / 2) / (turn / 2) if turn else 1.0
         self._move(complex(forward, left) * cmath.rect(chord, self.heading + turn / 2))
         self.heading += turn
@@ -93,7 +96,10 @@ class Simulator:
         # Pieces shorter than the radius cannot jump a thin wall.
         pieces = math.ceil(abs(shift) / self.radius)
         for _ in range(pieces):
-            self._free_run = self.walls.clearance(self.position + shift / pieces) - self.radius
+            room = self.walls.clearance(
+                self.position + shift / pieces, max(NEARBY, 2 * self.radius)
+            )
+            self._free_run = room - self.radius
             if self._free_run < 0:
                 self.contact = True
                 return

@@ -57,10 +57,11 @@ class World(Schema):
     def walls(self) -> Walls:
         lines = [shape.points() @ np.array([1, 1j]) for shape in self.shapes]
         segments = [(line[:-1], line[1:]) for line in lines]
+        drawn = sum(len(line) - 1 for line in lines)
         if self.map:
             segments.append(self.map.segments())
-        starts, ends = zip(*segments, strict=True)
-        return Walls(np.concatenate(starts), np.concatenate(ends))
+        starts, ends = map(np.concatenate, zip(*segments, strict=True))
+        return Walls(starts, ends, one_sided=np.arange(len(starts)) >= drawn)
 
     def draw_start(
         self, walls: Walls, radius: float, rng: np.random.Generator

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.files import shipped
+from ssh_bootstrap.sim.rays import Rays
 from ssh_bootstrap.sim.robot import load_robot
 from ssh_bootstrap.sim.simulator import Simulator
 from ssh_bootstrap.sim.world import load_world
@@ -65,9 +66,8 @@ def test_a_point_never_passes_through_a_thin_wall(seed):
 
 @given(st.floats(0.1, 5.9), st.floats(0.1, 3.9), st.floats(0, 7))
 def test_a_ray_ends_on_the_wall_of_a_box(x, y, angle):
-    direction = np.exp(1j * np.array([angle]))
-    (distance,) = load_world("empty").walls().cast(complex(x, y), direction, 10.0)
-    end = complex(x, y) + distance * direction[0]
+    (distance,) = Rays(load_world("empty").walls(), np.zeros(1), 10.0).cast(complex(x, y), angle)
+    end = complex(x, y) + distance * np.exp(1j * angle)
     assert min(end.real, 6 - end.real, end.imag, 4 - end.imag) == pytest.approx(0, abs=1e-6)
 
 

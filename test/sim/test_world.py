@@ -6,6 +6,7 @@ from PIL import Image
 from scipy import ndimage
 
 from ssh_bootstrap.core.errors import InputError
+from ssh_bootstrap.sim.rays import Rays
 from ssh_bootstrap.sim.simulator import Simulator
 from ssh_bootstrap.sim.world import load_world
 
@@ -68,7 +69,7 @@ def test_grey_cells_follow_the_free_threshold(tmp_path, threshold, grey_is_free)
     world = write_map(tmp_path, f"origin: [10, 20, 0]\nfree_thresh: {threshold}")
     assert world.is_free(10.25, 21.75) == grey_is_free
     assert world.is_free(10.25, 20.25)
-    to_the_west = world.walls().cast(11.5 + 21.75j, np.array([-1 + 0j]), 5.0)
+    to_the_west = Rays(world.walls(), np.zeros(1), 5.0).cast(11.5 + 21.75j, np.pi)
     assert to_the_west == pytest.approx(1.5 if grey_is_free else 1.0)
 
 

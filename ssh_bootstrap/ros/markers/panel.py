@@ -9,10 +9,10 @@ from visualization_msgs.msg import Marker
 from ssh_bootstrap.agent.board import Activity, Board, Progress
 from ssh_bootstrap.causal.states import States
 from ssh_bootstrap.core.models import Gas, Model, MotorModel, Position, SensorArray
-from ssh_bootstrap.core.numeric import Floats
+from ssh_bootstrap.core.numeric import Floats, Points
 from ssh_bootstrap.report.palette import ACCENT, BEHAVIOR_COLOURS, CONTRAST, INK
 from ssh_bootstrap.ros.markers import shapes
-from ssh_bootstrap.sim.walls import Points, Walls
+from ssh_bootstrap.sim.walls import Walls
 
 DRAFT = BEHAVIOR_COLOURS["wander"]
 TRACK = "#d5d9de"

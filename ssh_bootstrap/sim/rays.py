@@ -1,0 +1,107 @@
+"""Casts a fan of rays at walls. Nearness is one over distance, so that a miss is zero."""
+
+import cmath
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from ssh_bootstrap.core.numeric import TAU, Floats, Ints, Points
+from ssh_bootstrap.sim.walls import CELL, Nearby, Walls
+
+# From an origin and a heading to each ray's nearness, which is at least that of its reach.
+View = Callable[[complex, float], Floats]
+
+FEW_PAIRS = 4000  # of a ray and a face; up to here it is quickest to try them all
+OVERHANG = 1e-9  # of a face's length, so that no ray slips through a corner
+STEEP = 1e12
+EDGE_ON = 1e-11  # metres; it keeps a face that is seen edge-on from dividing rounding by zero
+
+
+class Rays:
+    """Rays at these angles from the heading. Those that meet no wall read `reach`.
+
+    A ray is lost, too, where the cosine of its incidence is below `glancing`.
+    """
+
+    def __init__(self, walls: Walls, angles: Floats, reach: float, glancing: float = 0.0) -> None:
+        self.directions: Points = np.exp(1j * angles)
+        self._least, self._glancing = 1.0 / reach, glancing
+        self._views = Nearby(*walls.faces(), reach, self._view)
+
+        # The rays in order of angle, three times round, so that no span of them has to wrap.
+        order = np.argsort(angles % TAU)
+        self._rays = np.tile(order, 3)
+        self._angles = np.add.outer([-TAU, 0.0, TAU], (angles % TAU)[order]).ravel()
+        self._even = bool(np.ptp(np.diff(self._angles)) < 1e-12)
+
+    def cast(self, origin: complex, heading: float) -> Floats:
+        return 1.0 / self._views(origin)(origin, heading)
+
+    def _view(self, starts: Points, ends: Points, centre: complex) -> View:
+        normals = 1j * (ends - starts) / np.abs(ends - starts)
+        facing = ((centre - starts) * normals.conj()).real > -CELL
+        starts, ends, normals = starts[facing], ends[facing], normals[facing]
+        # Times (x, y, 1), these give a point's height above each face.
+        lines = np.column_stack([normals.real, normals.imag, -(starts * normals.conj()).real])
+        if len(starts) * len(self.directions) <= FEW_PAIRS and not self._glancing:
+            return self._all_pairs(starts, ends, lines)
+        return self._sweep(starts, ends, lines)
+
+    def _all_pairs(self, starts: Points, ends: Points, lines: Floats) -> View:
+        """A ray's nearness to a face is the least of three forms that are linear in the ray.
+
+        The first is its nearness to the face's line. The others rise steeply from zero as the
+        ray passes within either end.
+        """
+        along = ends - starts
+        points = np.array([along, ends + OVERHANG * along, OVERHANG * along - starts])
+        weights = np.broadcast_to([[0.0], [1.0], [-1.0]], points.shape)
+        scale = np.array([[1.0], [STEEP], [STEEP]]) / np.abs(along)
+        forms = (np.array([points.imag, -points.real, weights]) * scale).reshape(3, -1)
+        lines = np.tile(lines + np.array([0.0, 0.0, EDGE_ON]), (3, 1))
+        rays = np.array([self.directions.real, self.directions.imag])
+        shape, least = (3, len(starts), len(self.directions)), self._least
+
+        def view(origin: complex, heading: float) -> Floats:
+            x, y, cos, sin = origin.real, origin.imag, math.cos(heading), math.sin(heading)
+            # From a ray in the body's frame to its direction, and its moment about zero.
+            pose = np.array([(cos, sin, x * sin - y * cos), (-sin, cos, x * cos + y * sin)])
+            turned = pose.dot(forms) / lines.dot((x, y, 1.0))
+            nearness = np.minimum.reduce(turned.T.dot(rays).reshape(shape))
+            nearest: Floats = np.maximum.reduce(nearness, initial=least)
+            return nearest
+
+        return view
+
+    def _sweep(self, starts: Points, ends: Points, lines: Floats) -> View:
+        """Each face is tried only against the rays that lie between its two ends."""
+        corners = np.array([starts, ends])
+        xs, ys, normals = corners.real.copy(), corners.imag.copy(), lines[:, 0] - 1j * lines[:, 1]
+        numbers = np.arange(len(starts))
+
+        def view(origin: complex, heading: float) -> Floats:
+            heights = lines.dot((origin.real, origin.imag, 1.0))
+            bearings = np.arctan2(ys - origin.imag, xs - origin.real)
+            first, last = self._rays_before(bearings - math.remainder(heading, TAU))
+            counts = last - first + len(self.directions) * (bearings[1] < bearings[0])
+            counts *= heights > 100 * EDGE_ON
+            faces = numbers.repeat(counts)
+            rays = self._rays[(first + counts - counts.cumsum())[faces] + np.arange(len(faces))]
+
+            cosines = (normals[faces] * (self.directions * -cmath.rect(1.0, heading))[rays]).real
+            nearness = cosines / heights[faces]
+            nearest = np.full(len(self.directions), self._least)
+            np.maximum.at(nearest, rays, nearness)
+            if self._glancing:
+                lost = (nearness == nearest[rays]) & (cosines < self._glancing)
+                nearest[rays[lost]] = self._least
+            return nearest
+
+        return view
+
+    def _rays_before(self, angles: Floats) -> Ints:
+        if not self._even:
+            return self._angles.searchsorted(angles)
+        per_radian = len(self.directions) / TAU
+        return np.asarray((angles - self._angles[0]) * per_radian + 1.0, dtype=np.intp)
