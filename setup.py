@@ -57,7 +57,11 @@ setup(
         "scipy>=1.11",
         "tqdm>=4.66",
     ],
-    extras_require={"dask": ["distributed"], "gym": ["gymnasium>=1.0"]},
+    extras_require={
+        "bench": ["ir-sim", "mujoco", "psutil"],
+        "dask": ["distributed"],
+        "gym": ["gymnasium>=1.0"],
+    },
     entry_points={
         "console_scripts": [
             f"ssh-bootstrap = {PACKAGE}.cli.main:main",

@@ -15,6 +15,7 @@ COMMANDS = {
     "sweep": "run robots x worlds x faults x methods x seeds, and sum up the results",
     "paper": "run the experiments of Pierce and Kuipers, and check each of their claims",
     "rl": "learn to reach a rewarded spot, by raw primitives, SODA's actions and the behaviours",
+    "bench": "time each feature through each interface, beside ir-sim and MuJoCo",
 }
 
 

@@ -103,7 +103,7 @@ def numbers_in(message: Any, field: str, count: int | None = None) -> Floats:
 def listen(node: Node, sense: Sense, take: Callable[[Reading], None]) -> list[Source]:
     """Calls `take` with each whole reading of a sense."""
     if sense.scan:
-        return [Source(node, sense.scan, lambda message: take(_scan_of(message)), LaserScan)]
+        return [Source(node, sense.scan, lambda message: take(scan_of(message)), LaserScan)]
     if sense.topic:
         return [Source(node, sense.topic, lambda m: take(numbers_in(m, sense.field, sense.count)))]
 
@@ -120,7 +120,7 @@ def listen(node: Node, sense: Sense, take: Callable[[Reading], None]) -> list[So
     return [Source(node, name, partial(on_range, n), Range) for n, name in enumerate(sense.ranges)]
 
 
-def _scan_of(scan: LaserScan) -> Scan:
+def scan_of(scan: LaserScan) -> Scan:
     try:
         return Scan.of(
             scan.ranges, scan.angle_min, scan.angle_increment, scan.range_min, scan.range_max

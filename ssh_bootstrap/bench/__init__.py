@@ -1,0 +1,1 @@
+"""The speed benchmark: each feature through each interface, beside the peers."""
