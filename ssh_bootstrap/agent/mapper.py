@@ -106,7 +106,7 @@ class Mapper(Stage):
             symmetry=atlas.symmetry,
             goal=navigator.goal,
             explored=navigator.progress(),
-            trouble=navigator.trouble,
+            trouble=navigator.patience.trouble,
         )
 
 

@@ -41,7 +41,7 @@ class Supervisor(Stage):
             stage = "ready" if confidence >= 1 else stage
 
         travelling = stage == "mapping" and doing and (doing.manual or doing.behavior == "follow")
-        travelling = travelling or stage == "ready"
+        travelling = travelling or stage == "ready" or bool(where and where.goal)
         # A method's own actions always end, and each brings `explored` nearer to 1.
         travelling = travelling or (stage == "mapping" and bool(self.setup.method.explored))
         on_schedule = draft and draft.due is not None and draft.confidence > 0

@@ -103,7 +103,7 @@ def _midway(trace: Trace) -> float:
         pairs = facing & (trace.frames[apart:] == trace.frames[:-apart])
         middles = (trace.values[apart:] + trace.values[:-apart]) / 2
         np.minimum.at(midway, trace.frames[apart:][pairs], middles[pairs])
-    return float(np.quantile(midway[np.unique(trace.frames)], 0.4, method="lower"))
+    return float(np.quantile(midway[np.unique(trace.frames)], 0.2, method="lower"))
 
 
 def _slope_rate(plant: Plant, bearing: float) -> float:

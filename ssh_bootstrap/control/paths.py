@@ -21,7 +21,12 @@ class Path(ModelledBehavior):
         self.direction = direction
         self.side = 0  # which constant context
         self.keeps_to: int | None = None  # the one that it must use, if it has no choice
+        self.prefers: int | None = None  # the id of a track to take, if it is at the target
         self.turned = 0.0  # how far this run has carried the image round
+
+    def on_target(self, now: Features) -> list[Track]:
+        tracks = super().on_target(now)
+        return [track for track in tracks if track.id == self.prefers] or tracks
 
     def sides(self) -> list[int]:
         return [side for side in range(len(self.plant.sides)) if self.keeps_to in (None, side)]

@@ -30,6 +30,8 @@ class Stride(Schema):
     leg: int = 0  # counts the times that it has left a wall for the open
     wall: float | None = None  # the direction of the wall that it is beside; not wrapped
     corner: float | None = None  # and of a second wall, which has stopped it
+    # Other walls in sight: from `point` to the spot at the target before each, and its direction.
+    glimpses: list[tuple[float, float, float]] = Field(default_factory=list)
     way: Way = 1
     calibration: Calibration | None = None  # once walls have shown it
     halted: bool = False  # it stands still until it has an order in answer

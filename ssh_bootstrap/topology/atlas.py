@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ssh_bootstrap.core.maps import MapModel, Stride
-from ssh_bootstrap.core.numeric import wrap
+from ssh_bootstrap.core.numeric import TAU, wrap
 from ssh_bootstrap.topology.ground import Ground
 from ssh_bootstrap.topology.locator import Locator
 from ssh_bootstrap.topology.recognition import Mismatch
@@ -23,6 +23,7 @@ class Heard(NamedTuple):
     stride: Stride
     shift: complex
     walls: list[Sighting]
+    has_turned_in: bool  # sharply, away from the wall that it was following
 
 
 class Probation(NamedTuple):
@@ -47,6 +48,7 @@ class Atlas:
         self._probation: Probation | None = None
         self._last: Stride | None = None
         self._normal: float | None = None
+        self._bent = 0.0
 
     @property
     def ground(self) -> Ground:
@@ -67,13 +69,13 @@ class Atlas:
             self._lose(stride, CARRIED_ODDS)
         self.place = None
         for search in self._searches:
-            search.hear(*heard)
+            search.hear(*heard[:3])
         self._locate(heard)
         if self._searches:
             self._weigh_searches()
         elif self.ground.complete and heard.walls and self.locator.station is None:
             self._lose(stride, 0.0)
-        self._note(stride)
+        self._note(heard)
 
     def settle_doubts(self) -> None:
         """There is nothing more to see: either all is new, or the known site is symmetric."""
@@ -86,18 +88,22 @@ class Atlas:
     def _parse(self, stride: Stride) -> Heard:
         last, self._last = self._last or stride, stride
         walls = []
+        before, after = self._normal, stride.wall
+        turned = 0.0 if before is None or after is None else stride.way * wrap(before - after)
+        turned_in = turned > TAU / 6 and stride.leg == last.leg
         for normal in (stride.wall, stride.corner):
             if normal is not None:
                 bend = 0.0 if self._normal is None else abs(wrap(normal - self._normal))
-                walls.append(Sighting(normal, bend))
+                self._bent = (self._bent + bend) * (bend > 0.15)
+                walls.append(Sighting(normal, bend, self._bent))
                 self._normal = normal
         if not walls and not stride.halted:
             self._normal = None
-        return Heard(stride, complex(*stride.point) - complex(*last.point), walls)
+        return Heard(stride, complex(*stride.point) - complex(*last.point), walls, turned_in)
 
     def _locate(self, heard: Heard) -> None:
         locator = self.locator
-        locator.hear(*heard)
+        locator.hear(*heard[:3])
         if self._probation:
             self._probation.heard.append(heard)
             if len(locator.trail) > CONTRADICTION and locator.has_strayed:
@@ -109,15 +115,16 @@ class Atlas:
         if self.locator.is_closing():
             self.locator.close()
         # An island is charted again once there is a contour round it to hang it on.
-        if not self.ground.enclosed and self.ground.chart.revision and self.locator.station is None:
+        left = self.locator.has_left(heard.stride)
+        if not self.ground.enclosed and left:
             self.locator, self._probation = Locator(Ground()), None
 
     def _undo(self, probation: Probation) -> None:
         self.locator, self._probation = probation.without, None
         for heard in probation.heard[:-1]:
-            self.locator.hear(*heard)
-            self._note(heard.stride)
-        self.locator.hear(*probation.heard[-1])
+            self.locator.hear(*heard[:3])
+            self._note(heard)
+        self.locator.hear(*probation.heard[-1][:3])
         self.locator.closing = True
 
     def _lose(self, stride: Stride, handicap: float) -> None:
@@ -135,7 +142,11 @@ class Atlas:
 
     def _weigh_searches(self) -> None:
         first, *rest = sorted(self._searches, key=lambda search: -search.rivals.best)
-        if first.rivals.is_won() and all(s.rivals.best < first.rivals.best - LEAD for s in rest):
+        if (
+            first.rivals.is_ahead()
+            and first.rivals.contenders() == 1
+            and all(s.rivals.best < first.rivals.best - LEAD for s in rest)
+        ):
             self._end_search(first)
         elif self.ground.enclosed and not any(search.is_hopeful() for search in self._searches):
             self._end_search(None)
@@ -151,9 +162,9 @@ class Atlas:
             if not winner.is_near():
                 self._found_at = self._last.travel
 
-    def _note(self, stride: Stride) -> None:
+    def _note(self, heard: Heard) -> None:
         """Enter what the stride shows on the site, and name the place if it stands at one."""
-        locator, ground = self.locator, self.ground
+        locator, ground, stride = self.locator, self.ground, heard.stride
         if locator.latest is None:
             return
         point = locator.pose.point
@@ -165,9 +176,13 @@ class Atlas:
             spot = ground.spots.stopped(point, new)
             if spot and stride.way > 0 and len(spot.senses) < MAX_EXAMPLES and not ground.complete:
                 spot.senses = [*spot.senses, stride.sense]
+        elif heard.has_turned_in and locator.trail and not ground.spots.near(point, 1.0):
+            # Somebody was in the way when it stopped. The corner is checked like any other.
+            ground.spots.all.append(Spot(locator.latest, stride.step + self._ripening))
         if not locator.is_sure:
             return
-        ground.spots.passed(point)
+        if stride.wall is not None:
+            ground.spots.passed(locator.pose.turned(stride.wall))
         if stride.halted and stride.wall is not None and not self.is_lost:
             standing = (s for s in ground.spots.near(point, AT) if s.id or not s.is_corner)
             spot = spot or next(standing, None)

@@ -40,6 +40,7 @@ class Chart:
         self.points: Points = np.zeros(0, dtype=complex)
         self.normals: Floats = np.zeros(0)
         self.kept: Bools = np.zeros(0, dtype=bool)  # the others proved not to be there
+        self.remoteness: Floats = np.zeros(0)  # the travel to it from the enclosing contour
         self.links: list[Link] = []
         self.revision = 0  # counts every change but the laying of a trail
         self._searched = 0  # how many stations `nearest` looks among
@@ -50,10 +51,13 @@ class Chart:
     def pose(self, station: int) -> Pose:
         return Pose(complex(self.points[station]), float(self.normals[station]))
 
-    def lay(self, pose: Pose) -> int:
+    def lay(self, pose: Pose, remoteness: float) -> int:
         self.points = np.append(self.points, pose.point)
         self.normals = np.append(self.normals, pose.angle)
-        self.kept = np.append(self.kept, True)
+        self.kept, self.remoteness = (
+            np.append(self.kept, True),
+            np.append(self.remoteness, remoteness),
+        )
         if len(self) - self._searched > 1.5 * FRESH:
             self._search(len(self) - FRESH)
         return len(self) - 1
@@ -64,7 +68,7 @@ class Chart:
 
     def truncate(self, count: int) -> None:
         self.points, self.normals = self.points[:count], self.normals[:count]
-        self.kept = self.kept[:count]
+        self.kept, self.remoteness = self.kept[:count], self.remoteness[:count]
         while self.links and max(self.links[-1].start, self.links[-1].end) >= count:
             self.links.pop()
         self.changed()

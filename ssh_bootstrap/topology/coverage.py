@@ -32,6 +32,7 @@ class Coverage:
         self._chart = chart
         self._looks: list[Look] = []
         self._visits: list[Look] = []
+        self._room: dict[int, float] = {}
         self._drawn = 0  # looks
         self._drawn_on: Points = np.zeros(0, dtype=complex)
         self._corner = 0j
@@ -39,11 +40,18 @@ class Coverage:
         self.share = 0.0  # of the open cells, those that need no visit
 
     def add(self, station: int, pose: Pose, sight: list[float]) -> None:
-        self._looks.append(Look(station, self._chart.pose(station).to(pose), sight))
+        local = self._chart.pose(station).to(pose)
+        self._looks.append(Look(station, local, sight))
+        away = np.abs(sight)[(DIRECTIONS * np.exp(1j * local.angle)).real < -0.5]
+        self._room[station] = float(away[away > 0].min(initial=REACH))
 
-    def dismiss(self, station: int, point: complex) -> None:
+    def room_at(self, station: int) -> float:
+        """How far it was clear on the side away from the station's wall."""
+        return self._room.get(station, 0.0)
+
+    def dismiss(self, station: int, point: complex, radius: float = VISITED) -> None:
         """Leave the cells round this point alone from now on."""
-        self._visits.append(Look(station, self._chart.pose(station).to(Pose(point, 0.0)), []))
+        self._visits.append(Look(station, self._chart.pose(station).to(Pose(point, 0.0)), [radius]))
 
     def truncate(self, count: int) -> None:
         while self._looks and self._looks[-1].station >= count:
@@ -57,8 +65,8 @@ class Coverage:
         rows, columns = np.nonzero(solid | (self._passed == 0))
         points = self._corner + CELL * (rows + 0.5 + 1j * (columns + 0.5))
         points = points[roads.are_open(points, DEPTH)]
-        for visit in self._poses(self._visits)[0].tolist():
-            points = points[np.abs(points - visit) > VISITED]
+        for centre, visit in zip(self._poses(self._visits)[0], self._visits, strict=True):
+            points = points[np.abs(points - centre) > visit.sight[0]]
         self.share = 1.0 - len(points) / (len(points) + np.count_nonzero(self._passed))
         return np.asarray(points)
 

@@ -12,7 +12,7 @@ BEYOND = 1.1  # how far past a corner's spot it goes, for the corner to stop it
 SETBACK = 2.5  # it has been turned aside if the way is this much longer than it was
 TOLL = 30.0  # on a road that has turned it aside once; the second time closes it
 MAX_SETBACKS = 8
-MAX_IDLE_HALTS = 10
+MAX_IDLE_HALTS = 5
 
 
 def crossing(locator: Locator, stride: Stride, point: complex) -> Order:

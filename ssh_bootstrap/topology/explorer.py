@@ -22,13 +22,15 @@ class Task(NamedTuple):
 
 
 def add_anchors(ground: Ground, here: int) -> None:
-    """Give each contour that has no corner one spot, as near as can be."""
+    """Give each contour that has no corner one spot, near by, but not in a narrow gap."""
     chart, roads = ground.chart, ground.roads
     contours = roads.contours[roads.stations]
     taken = roads.contours[[spot.station for spot in ground.spots.all]]
     for contour in np.setdiff1d(contours, taken).tolist():
         stations = roads.stations[contours == contour]
-        nearest = stations[np.abs(chart.points[stations] - chart.points[here]).argmin()]
+        room = np.array([ground.coverage.room_at(station) for station in stations.tolist()])
+        distances = np.abs(chart.points[stations] - chart.points[here])
+        nearest = stations[(distances - 10 * np.minimum(room, 2.0)).argmin()]
         ground.spots.all.append(Spot(int(nearest), is_corner=False))
 
 

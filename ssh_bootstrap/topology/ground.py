@@ -24,7 +24,7 @@ class Ground:
         chart = ground.chart
         chart.points = np.array(site.points) @ np.array([1, 1j])
         chart.normals, chart.links = np.array(site.normals), list(site.links)
-        chart.kept = np.ones(len(chart), dtype=bool)
+        chart.kept, chart.remoteness = np.ones(len(chart), dtype=bool), np.zeros(len(chart))
         chart.changed()
         ground.spots.all = [Spot.of(place) for place in site.places]
         ground.enclosed, ground.complete = True, site.complete

@@ -16,6 +16,10 @@ MAX_LINK = 3.0  # margins of travel between two stations of one contour
 CHART_DRIFT = 10.0  # the older part of a chart is as good as a trail this long
 # A whole turn on, a wall may be the same one however far the reckoning has drifted.
 LAP_ODDS = -18.0
+OUTER_ODDS = -14.0
+IMPOSSIBLE = 0.7  # against being somewhere new, for a stride that would be inside a known wall
+TURNING = 4.0  # margins of travel that blur the reckoning as much as a radian of turning
+ROUND = math.radians(30)  # and up to this on an island, which may look the same all round
 SHORT_TRAIL = 16  # stations
 SQUARE = math.radians(6)  # the odometer's heading is better than a closure's, up to this
 
@@ -48,7 +52,7 @@ class Locator:
         self.closing = True
         self._left: Visit | None = None  # the station before the trail
         self._misfits: list[Mark] = []
-        self._travel = 0.0
+        self._travel = self._remote = 0.0
 
     @property
     def pose(self) -> Pose:
@@ -64,20 +68,48 @@ class Locator:
         return self.station is not None and not self._misfits
 
     @property
+    def is_remote(self) -> bool:
+        return self._remote > 0
+
+    @property
     def has_strayed(self) -> bool:
         """Whether a contour has led it off the chart, as against its having crossed to one."""
         return bool(self.trail and self._left and self._left.leads_to(self.trail[0].stride))
+
+    def has_left(self, stride: Stride) -> bool:
+        """Whether it has gone into the open since the last wall."""
+        last = self.trail[-1].stride if self.trail else self._left and self._left.stride
+        return bool(last and last.leg != stride.leg)
+
+    def give_up_trail(self) -> None:
+        """Forget it, and be in the open."""
+        assert self._left
+        self.ground.truncate(len(self.ground.chart) - len(self.trail))
+        self.trail, self._closures, self.latest = [], Rivals(self.ground.chart), self._left.station
+
+    def winding(self) -> float:
+        """How far the trail has turned toward its wall, as it does round an island."""
+        first, last = self.trail[0], self.trail[-1]
+        return last.stride.way * (last.normal - first.normal)
 
     def put(self, rivals: Rivals, stride: Stride) -> None:
         """Be where the best of these is."""
         self.here.all = rivals.all[:1].copy()
         self.station = self.latest = int(rivals.all["station"][0])
+        self._remote = float(self.ground.chart.remoteness[self.station])
         self._left, self._travel = Visit(self.station, stride), stride.travel
 
     def hear(self, stride: Stride, shift: complex, walls: list[Sighting]) -> None:
         self.here.move(shift)
+        if self.ground.enclosed:
+            self._remote += abs(shift) + TURNING * sum(
+                wall.bend > 0.15 and wall.bend for wall in walls
+            )
         if len(self._closures):
             self._closures.move(shift)
+        if self.ground.enclosed:
+            for x, y, normal in stride.glimpses:
+                self.here.glimpse(complex(x, y), normal)
         if not walls and self._left and not self._left.leads_to(stride):
             self.station = None
         for wall in walls:
@@ -96,7 +128,12 @@ class Locator:
                 self._misfit(mark)
 
     def is_closing(self) -> bool:
-        if not (self.trail and self._closures.is_won()):
+        rivals = self._closures
+        if not (self.trail and rivals.is_ahead()):
+            return False
+        # Whatever else the trail looks like, having come round to its own start explains it best.
+        lapped = rivals.all["station"][0] >= len(self.ground.chart) - len(self.trail)
+        if rivals.contenders() > 1 and not (lapped and self.winding() > TAU):
             return False
         # Along one straight wall there is no telling how far the reckoning has slid.
         turned = abs(self.trail[-1].normal - self._birth().normal) > TAU / 8
@@ -105,7 +142,7 @@ class Locator:
     def close(self) -> None:
         """Take the best rival's word that the trail has run onto the chart, and join the two."""
         ground, chart, was, now = self.ground, self.ground.chart, self.pose, self._closures.pose()
-        if abs(wrap(now.angle - was.angle)) < SQUARE:
+        if abs(wrap(now.angle - was.angle)) < (ROUND if self.winding() > TAU / 2 else SQUARE):
             now = Pose(now.point, was.angle)
         first_laid, mark = len(chart) - len(self.trail), self.trail[-1]
         seen = Pose(now.point, now.angle + mark.normal)
@@ -128,8 +165,10 @@ class Locator:
         local = chart.pose(station).to(now)
         chart.relax()
         ground.tidy()
-        self.here.place(chart.pose(station).of(local), doubt=0.2)
+        askew = math.sqrt(self.here.all["doubt"][0, 2, 2]) if station >= first_laid else 0.05
+        self.here.place(chart.pose(station).of(local), min(askew, 0.12))
         self.trail, self._closures, self.station = [], Rivals(chart), None
+        ground.enclosed &= len(chart.stations) >= FRESH
         if len(chart.stations):
             self.here.all["station"] = self._nearest(self.pose.turned(mark.normal))
             self.put(self.here, mark.stride)
@@ -165,7 +204,7 @@ class Locator:
     def _lay(self, mark: Mark) -> None:
         chart = self.ground.chart
         last = Visit(len(chart) - 1, self.trail[-1].stride) if self.trail else self._left
-        self.latest = chart.lay(mark.pose)
+        self.latest = chart.lay(mark.pose, self._remote)
         if last:
             self._link(last, chart.pose(last.station), self.latest, mark.stride)
         self.trail.append(mark)
@@ -178,24 +217,40 @@ class Locator:
         else:
             chart.link(end, start, chart.pose(end).to(seen), wall)
 
+    def _is_in_a_wall(self, point: complex) -> bool:
+        roads, points = self.ground.roads, np.array([point])
+        depth = abs(self.ground.chart.points[roads.nearest(points)[0]] - point)
+        return bool(depth > 0.5 and not roads.are_open(points, 0.0)[0])
+
     def _look_for_closures(self, wall: Sighting, evidence: float) -> None:
         if not self.closing:
             return
         chart, rivals, mark = self.ground.chart, self._closures, self.trail[-1]
         first_laid = len(chart) - len(self.trail)
         rivals.see(wall, evidence)
+        if self.ground.enclosed and not self.has_strayed and self._is_in_a_wall(mark.pose.point):
+            rivals.all["score"][rivals.all["fits"] & (rivals.all["station"] < first_laid)] += (
+                IMPOSSIBLE
+            )
         stations = chart.stations
         stations = stations[stations < max(first_laid, len(chart) - FRESH)]
+        now_and_then = wall.bend > 1.0 or len(self.trail) % 16 == 1
+        if now_and_then and self.ground.enclosed and not self.has_strayed:
+            # However far out the reckoning is, the enclosing contour can be recognised.
+            outer = stations[(chart.remoteness[stations] == 0) & (stations < first_laid)]
+            odds = np.full(len(outer), OUTER_ODDS)
+            rivals.spawn(outer, chart.normals[outer] - wall.normal, odds, len(chart) - 1)
         stations = stations[np.abs(wrap(chart.normals[stations] - mark.pose.angle)) < 0.6]
 
         laid = np.maximum(stations - first_laid, 0)
         own = stations >= first_laid
-        start = self._left.stride.travel if self._left else 0.0
         then = np.array([self.trail[index].stride.travel for index in laid.tolist()])
-        travelled = mark.stride.travel - np.where(own, then, start - CHART_DRIFT)
+        since = mark.stride.travel - (self._left or Visit(0, mark.stride)).stride.travel
+        apart = np.maximum(since, np.abs(self._remote - chart.remoteness[stations])) + CHART_DRIFT
+        travelled = np.where(own, mark.stride.travel - then, apart)
         odds = odds_near(chart.points[stations] - mark.pose.point, travelled)
         turns = np.full(len(stations), self.pose.angle)
-        if wall.bend > 1.0 or len(self.trail) % 16 == 0:
+        if now_and_then:
             normals = np.array([self.trail[index].normal for index in laid.tolist()])
             a_lap_on = own & (np.abs(np.abs(mark.normal - normals) - TAU) < 1.0)
             turns = np.where(

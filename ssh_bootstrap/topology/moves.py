@@ -59,10 +59,12 @@ class Settle(Move):
 
 
 class Spin(Move):
-    """Turn once round, to see how far the nearest thing is from where it was."""
+    """Turn right round, to see how far the nearest thing is from where it was."""
 
     label = "turn"
-    CALMING_SECONDS = 0.8
+    PATIENCE = 90.0
+    TURNS = 2
+    CALMING_SECONDS = 1.0
 
     def init(self, now: Features) -> None:
         super().init(now)
@@ -75,7 +77,7 @@ class Spin(Move):
     def done(self, now: Features) -> bool:
         plant = self.plant
         self._turned += plant.turned(now)
-        if abs(self._turned) < TAU:
+        if abs(self._turned) < self.TURNS * TAU:
             return super().done(now)
         self._stopped = self._stopped or self.seconds(now)
         if self.seconds(now) < self._stopped + self.CALMING_SECONDS:
@@ -87,7 +89,7 @@ class Spin(Move):
             if abs(plant.error(before)) < 0.5
             and abs(plant.error(after) - plant.error(before)) < 0.3
         ]
-        if errors and abs(error := min(errors, key=abs)) < TAU / 4:
+        if errors and abs(error := min(errors, key=abs)) < TAU / 3:
             self.surveyor.odometer.spun(self._turned, self._turned + error)
         return True
 

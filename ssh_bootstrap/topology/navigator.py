@@ -7,15 +7,14 @@ import numpy as np
 
 from ssh_bootstrap.core.maps import Goal, Order, Stride, Way
 from ssh_bootstrap.topology.atlas import AT, Atlas
+from ssh_bootstrap.topology.coverage import VISITED
 from ssh_bootstrap.topology.errand import Errand, crossing, landing
 from ssh_bootstrap.topology.explorer import Task, next_task
+from ssh_bootstrap.topology.patience import RUT, Patience
 from ssh_bootstrap.topology.spots import Spot
 
 FAR = 80.0  # margins
 EXACTLY = 0.5 * AT
-PATCH = 4.0
-PATIENCE = 600.0
-MAX_STATIONS = 30_000
 MAX_TRIES = 4  # at one spot
 
 
@@ -29,17 +28,15 @@ class Navigator:
         self._errand: Errand | None = None
         self._tries = 0
         self._ground = atlas.ground
+        self._squared = 0.0  # the heading when it was last on the enclosing contour
         self._leg = 0  # when the order was given
-        self._patches: set[tuple[int, int]] = set()
-        self._began = self._grew = 0.0
-        self.trouble: str | None = None
+        self.patience = Patience()
         self.staying = False  # it has no more to do, until it is told or moved
 
     def go_to(self, place: int | None) -> None:
         self.goal = None if place is None else Goal(place=place)
         self._task = self._errand = None
-        if self.order.kind == "cross":
-            self._leg = -1  # it may finish the crossing, and be told more on the far side
+        self.patience.refresh()
         sites = self.atlas.sites
         self.staying = place is None and bool(sites) and sites[-1].complete
 
@@ -65,29 +62,15 @@ class Navigator:
             order = Order(answers=stride.step, kind="follow", way=stride.way)
         else:
             order = self._decide(stride)
+        if not self.atlas.locator.is_remote:
+            self._squared = stride.heading
         if order.kind == "follow":
             self._way = order.way
         if order is not self.order:
             self.order, self._leg = order, stride.leg
-        self._take_stock(stride)
+        exploring = not (self.atlas.ground.complete or stride.manual or self.goal)
+        self.patience.take_stock(self.atlas.locator, stride, exploring)
         return order.but(answers=stride.step)
-
-    def _take_stock(self, stride: Stride) -> None:
-        """Give up if it drives on and on without coming to new ground or to an end."""
-        ground, point = self.atlas.ground, self.atlas.locator.pose.point / PATCH
-        patch = round(point.real), round(point.imag)
-        if ground.complete or stride.manual or self.goal:
-            self._patches, self._began, self._grew = set(), stride.travel, stride.travel
-        elif patch not in self._patches:
-            self._patches.add(patch)
-            self._grew = stride.travel
-        if stride.travel - self._grew > max(PATIENCE, 3 * (self._grew - self._began)):
-            self.trouble = (
-                "the same ground never looks the same twice; the wheels may slip too much, or "
-                "too many things may be moving about"
-            )
-        elif len(ground.chart) > MAX_STATIONS:
-            self.trouble = f"the contours are longer than the limit of {MAX_STATIONS} strides"
 
     def _decide(self, stride: Stride) -> Order:
         atlas, locator = self.atlas, self.atlas.locator
@@ -95,24 +78,46 @@ class Navigator:
             self._give_up(f"{atlas.symmetry} positions on the map look exactly alike")
         if self.staying or atlas.symmetry > 1:
             return Order(answers=stride.step, kind="rest")
-        crossing = self.order.kind == "cross"
-        if crossing and stride.leg == self._leg and not stride.carried:
+        across = self.order.kind == "cross"
+        if across and stride.leg == self._leg and not stride.carried:
             return self.order
-        committed = crossing or (self._errand and self._errand.committed and locator.is_sure)
+        committed = across or (self._errand and self._errand.committed and locator.is_sure)
         if committed and not (stride.halted or stride.carried):
             return self.order
-        if crossing and self._task and self._task.point is not None and self._task.station is None:
+        if across and self._task and self._task.point is not None and self._task.station is None:
             self._finish_task()
 
-        adrift = stride.wall is None and not (crossing and atlas.ground.enclosed)
+        if self.patience.is_in_a_rut(locator, stride):
+            return self._break_away(stride)
+        adrift = stride.wall is None and not (across and atlas.ground.enclosed)
         if locator.trail or adrift or not (locator.is_sure or stride.wall is None):
             if self.order.kind == "rest" and not stride.halted:
                 return self.order
-            way = 1 if crossing or stride.carried else self._way
+            way = 1 if stride.carried else self._unwinding(stride) if across else self._way
             return Order(answers=stride.step, kind="follow", way=way)
         if not atlas.ground.enclosed:
             return self._leave_island(stride)
         return next(filter(None, map(self._pursue, itertools.repeat(stride))))
+
+    def _break_away(self, stride: Stride) -> Order:
+        locator, ground = self.atlas.locator, self.atlas.ground
+        here, turn = locator.pose
+        toward = cmath.rect(1, turn + (stride.heading if stride.wall is None else stride.wall))
+        if not ground.enclosed:
+            return crossing(locator, stride, here - FAR * toward)
+        if locator.trail and not locator.has_strayed:
+            locator.give_up_trail()
+        assert locator.latest is not None
+        ground.coverage.dismiss(locator.latest, here + toward, 1.5 * VISITED)
+        if self._task and (not self.goal or self.patience.has_failed_enough(here)):
+            self._finish_task()
+        return crossing(locator, stride, here - (RUT + 1) * toward)
+
+    def _unwinding(self, stride: Stride) -> Way:
+        """The way round a new island that undoes earlier laps, and so their error in heading."""
+        atlas = self.atlas
+        charting = atlas.ground.enclosed and not atlas.is_lost
+        return -1 if charting and stride.heading > self._squared else 1
 
     def _pursue(self, stride: Stride) -> Order | None:
         """None if that settled something, and there is more to decide."""
@@ -135,6 +140,7 @@ class Navigator:
             missed = abs(complex(*order.to) - complex(*stride.point)) < 1.0
             return Order(answers=stride.step, kind="follow") if missed else order
         if task.spot and (task.spot is atlas.place or task.spot not in atlas.ground.spots.all):
+            self.patience.refresh()
             self._finish_task()
             return None
 
@@ -149,7 +155,7 @@ class Navigator:
             self._task = task._replace(station=None)
         elif self._errand.arrived and not (stride.halted and self.order.kind == "rest"):
             return rest
-        elif self._errand.arrived and self._tries < MAX_TRIES and task.spot and task.spot.id:
+        elif self._errand.arrived and self._tries < MAX_TRIES:
             self._tries, self._errand = self._tries + 1, None
             return Order(answers=stride.step, kind="follow", way=self._way, until=stride.travel + 1)
         else:
@@ -186,7 +192,10 @@ class Navigator:
         assert task
         self._task = self._errand = None
         if task.point is not None and atlas.locator.latest is not None:
-            atlas.ground.coverage.dismiss(atlas.locator.latest, task.point)
+            # Whatever was in the way, known or new, may not be on the next try.
+            there = abs(atlas.locator.pose.point - task.point) < 0.5 and not atlas.locator.trail
+            if there or self.patience.has_failed_enough(task.point):
+                atlas.ground.coverage.dismiss(atlas.locator.latest, task.point)
         elif self.goal and self.goal.state == "driving" and not atlas.is_lost:
             if task.spot and task.spot is atlas.place:
                 self.goal, self.staying = self.goal.but(state="arrived"), True
@@ -200,9 +209,14 @@ class Navigator:
     def _abandon(self, spot: Spot) -> None:
         ground = self.atlas.ground
         ground.spots.forget(spot)
-        if not spot.is_corner:
-            contours = ground.roads.contours
-            ground.chart.drop(np.flatnonzero(contours == contours[spot.station]))
+        chart, contours = ground.chart, ground.roads.contours
+        stations = np.flatnonzero(contours == contours[spot.station])
+        centre = complex(chart.points[stations].mean())
+        here = ground.roads.nearest(np.array([self.atlas.locator.pose.point]))[0]
+        island = not spot.is_corner and (chart.remoteness[spot.station] or here not in stations)
+        if island and self.patience.has_failed_enough(centre):
+            ground.coverage.dismiss(spot.station, centre, 2 * VISITED)
+            chart.drop(stations)
 
     def _give_up(self, reason: str) -> None:
         assert self.goal

@@ -12,12 +12,12 @@ from ssh_bootstrap.core.numeric import TAU, Floats, wrap
 HEADING, VEER, SPIN, STEER = range(4)  # the filter's state; the directions of walls follow
 # What the learned primitives leave open: the turn in a margin of "straight" travel, and the
 # share by which turns are misjudged, and how much more so under way.
-DOUBTS = (0.0, 0.035, 0.02, 0.05)
+DOUBTS = (0.0, 0.04, 0.008, 0.025)
 KNOWN = 0.25  # the share of that which a calibration leaves
 DRIFT = math.radians(0.8)  # of the heading, over a margin
 TURN_DRIFT = 0.02  # and over a radian
-WINDOW = 7  # strides that must lie on a line
-SAG = 0.05
+# So many strides are straight if they keep this near their chord. A rough wall takes more.
+WINDOWS = ((25, 0.25), (7, 0.05))
 CHORD_ERROR = math.radians(1.5)
 GATE = (math.radians(5), math.radians(20))
 MAX_DIRECTIONS = 6
@@ -31,21 +31,18 @@ class Odometer:
 
     def __init__(self, noise: float, calibration: Calibration | None) -> None:
         self.point, self.heading, self.travel = 0j, 0.0, 0.0
-        self._sag = SAG + noise
+        self._noise = noise
         self._state: Floats = np.array([0.0, *(calibration or (0.0, 0.0, 0.0))])
         self._doubt: Floats = np.diag(np.square(DOUBTS)) * (KNOWN**2 if calibration else 1.0)
         self._rates = self._state[1:].tolist()
         self._since = [0.0, 0.0, 0.0]  # what each of those has acted on since the last stride
-        self._line: deque[complex] = deque(maxlen=WINDOW)
+        self._line: deque[complex] = deque(maxlen=WINDOWS[0][0])
         self._direction: int | None = None  # of the wall alongside, in the state
-        self._straight_from = 0.0  # the travel at the last bend
 
     @property
-    def calibration(self) -> Calibration | None:
+    def calibration(self) -> Calibration:
         veer, spin, steer = self._rates
-        return (
-            (veer, spin, steer) if self._doubt[VEER, VEER] <= (KNOWN * DOUBTS[VEER]) ** 2 else None
-        )
+        return veer, spin, steer
 
     def move(self, advance: float, turn: float) -> None:
         under_way = abs(advance) > 0.1 * abs(turn)
@@ -59,6 +56,14 @@ class Odometer:
     def spun(self, commanded: float, turned: float) -> None:
         """Hear how far it really turned on the spot."""
         self._rates[SPIN - VEER] = self._state[SPIN] = turned / commanded - 1
+        self._rates[STEER - VEER] = self._state[STEER] = 0.0
+
+    def veered(self, more: float, error: float) -> None:
+        """Hear how much more it really turns in a margin."""
+        self._rates[0] = self._state[VEER] = self._rates[0] + more
+        self._state = self._state[: len(DOUBTS)]
+        self._doubt = np.diag(np.square([0.0, error, *DOUBTS[SPIN:]]))
+        self._line.clear()
 
     def stride(self, beside: complex | None) -> None:
         """`beside` leads from the robot to the contour, if it is following one."""
@@ -70,31 +75,27 @@ class Odometer:
         self._since = [0.0, 0.0, 0.0]
         if beside is None:
             self._line.clear()
+        elif not advance:
+            return
         else:
             self._line.append(self.point + beside)
-        if len(self._line) == WINDOW and self._is_straight():
-            self._square_up(math.copysign(1.0, advance))
+        if chord := next(filter(None, (self._chord(*window) for window in WINDOWS)), None):
+            self._square_up(chord, math.copysign(1.0, advance))
         else:
             self._direction = None
-            if len(self._line) == WINDOW or abs(turn) > 1:
-                self._straight_from = self.travel
 
-    def finds_itself_circling(self) -> bool:
-        """Whether a whole turn along one wall has been put down to veering. It is undone."""
-        veer = self._rates[0]
-        if abs(veer) < DOUBTS[VEER] / 2 or abs(veer) * (self.travel - self._straight_from) < TAU:
-            return False
-        self._rates[0], self._sag = 0.0, -math.inf
-        return True
-
-    def _is_straight(self) -> bool:
-        chord = self._line[-1] - self._line[0]
-        sag = max(abs(((point - self._line[0]) * chord.conjugate()).imag) for point in self._line)
+    def _chord(self, strides: int, sag: float) -> complex | None:
+        """Across the last so many strides, if they are straight."""
+        if len(self._line) < strides:
+            return None
+        first, *points = list(self._line)[-strides:]
+        chord = points[-1] - first
+        aside = max(abs(((point - first) * chord.conjugate()).imag) for point in points)
         veering = 2 * math.sqrt(self._doubt[VEER, VEER]) * abs(chord) ** 2 / 8
-        return sag < abs(chord) * (self._sag + veering)
+        straight = aside < abs(chord) * (sag + self._noise + veering)
+        return chord if straight and abs(chord) > 0.4 * (strides - 1) else None
 
-    def _square_up(self, forward: float) -> None:
-        chord = self._line[-1] - self._line[0]
+    def _square_up(self, chord: complex, forward: float) -> None:
         # The chord has the direction that the robot had halfway along it.
         halfway = np.zeros(len(self._state))
         halfway[[HEADING, VEER]] = 1.0, -forward * abs(chord) / 2

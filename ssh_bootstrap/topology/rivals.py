@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ssh_bootstrap.core.numeric import Bools, Floats, Ints, Points, wrap
+from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Ints, Points, wrap
 from ssh_bootstrap.topology.chart import Chart, Pose
 
 SLIP = 0.045  # of the position, over a margin
 DRIFT = math.radians(0.7)  # of the heading, over a margin
+TURN_DRIFT = 0.04  # and over a radian of a bend
 ASIDE = 0.09  # how far off its station's contour a stride may well be
 ASKEW = math.radians(9)
 BETWEEN = 0.45  # how far along the contour
@@ -43,10 +44,12 @@ class Sighting(NamedTuple):
 
     normal: float
     bend: float  # since the sighting before
+    bent: float  # since it was last straight
 
     def surprise(self, distance: float) -> float:
-        """The evidence if it is as a chart says. One straight wall is much like another."""
-        return 0.18 * distance + 1.6 * max(0.0, min(self.bend, 2.0) - 0.1)
+        """The evidence if it is as a chart says. Straight walls are all alike, as are pillars."""
+        bend = min(self.bend, 2.0) * (self.bent < TAU / 2 or self.bend > 1.0)
+        return 0.18 * distance + 1.6 * max(0.0, bend - 0.1)
 
 
 def odds_near(errors: Points, travelled: Floats | float) -> Floats:
@@ -70,11 +73,11 @@ class Rivals:
         """The position on the chart, and the turn from the odometer's frame."""
         return Pose(complex(self.all["point"][index]), float(self.all["turn"][index]))
 
-    def place(self, pose: Pose, doubt: float = 0.1) -> None:
-        """Have just this one."""
+    def place(self, pose: Pose, askew: float = 0.03) -> None:
+        """Have just this one. `askew` is the doubt on its heading."""
         self.all = np.zeros(1, FIELDS)
         self.all["point"], self.all["turn"] = pose
-        self.all["doubt"] = np.diag([doubt, doubt, 0.03]) ** 2
+        self.all["doubt"] = np.diag([0.2, 0.2, askew]) ** 2
 
     def spawn(self, stations: Ints, turns: Floats | float, scores: Floats, born: int) -> None:
         new = np.zeros(len(stations), FIELDS)
@@ -94,33 +97,54 @@ class Rivals:
 
     def see(self, wall: Sighting, evidence: float) -> None:
         """Hold each against the chart. Those that it fits are corrected, and gain the evidence."""
-        rivals, chart = self.all, self.chart
-        if not (len(rivals) and len(chart.stations)):
+        rivals = self.all
+        if not (len(rivals) and len(self.chart.stations)):
             rivals["fits"] = False
             return
-        normals = rivals["turn"] + wall.normal
-        stations = chart.nearest(rivals["point"], normals)
-        askew = wrap(normals - chart.normals[stations])
-        # Measured square to the mean direction, two points of an arc are level.
-        across = np.exp(1j * (normals - askew / 2))
-        off = (rivals["point"] - chart.points[stations]) * across.conj()
-        row = np.column_stack([across.real, across.imag, np.zeros(len(rivals))])
-        pull = (rivals["doubt"] @ row[:, :, None])[:, :, 0]
-        aside = (pull * row).sum(axis=1)
-        along = rivals["doubt"][:, 0, 0] + rivals["doubt"][:, 1, 1] - aside
-        variance = aside + ASIDE**2
-        misfit = off.real**2 / variance + (askew / (ASKEW + min(wall.bend, 0.5) / 2)) ** 2
-        fits = (misfit < GATE**2) & (np.abs(off.real) < 1.0)
-        fits &= np.abs(off.imag) < BETWEEN + np.sqrt(np.abs(along))
-
-        gain = pull * (fits / variance)[:, None]
-        rivals["point"] -= (gain[:, 0] + 1j * gain[:, 1]) * off.real
-        rivals["turn"] -= gain[:, 2] * off.real
-        rivals["doubt"] -= gain[:, :, None] * pull[:, None, :]
+        rivals["doubt"][:, 2, 2] += TURN_DRIFT**2 * wall.bend * (0.15 < wall.bend < 1.0)
+        slack = ASKEW + min(wall.bend, 0.5) / 2
+        # Round a pillar, an error in heading looks like one in position.
+        stations, fits, misfit = self._correct(0j, wall.normal, ASIDE, slack, wall.bent < TAU / 4)
         rivals["misfits"] = np.where(fits, 0, rivals["misfits"] + 1)
         penalty = np.where(rivals["misfits"] > SLIPS, MISFIT, MISFIT / 5)
         rivals["score"] += np.where(fits, evidence - np.maximum(misfit - 3, 0) / 12, penalty)
         rivals["station"], rivals["fits"] = stations, fits
+
+    def glimpse(self, offset: complex, normal: float) -> None:
+        """Correct each by a wall that is further off, if it is on the chart."""
+        if len(self.chart.stations):
+            self._correct(offset, normal, ASIDE * (1.5 + abs(offset)), 1.5 * ASKEW, True)
+
+    def _correct(
+        self, offset: complex, normal: float, error: float, slack: float, turns: bool
+    ) -> tuple[Ints, Bools, Floats]:
+        """By how far a point of a contour lies aside from the chart's; a Kalman update.
+
+        Returns the stations that it is taken for, whether it fits them, and how badly.
+        """
+        rivals, chart = self.all, self.chart
+        lever, normals = offset * np.exp(1j * rivals["turn"]), rivals["turn"] + normal
+        stations = chart.nearest(rivals["point"] + lever, normals)
+        askew = wrap(normals - chart.normals[stations])
+        # Measured square to the mean direction, two points of an arc are level.
+        across = np.exp(1j * (normals - askew / 2))
+        off = (rivals["point"] + lever - chart.points[stations]) * across.conj()
+        row = np.column_stack([across.real, across.imag, -(lever * across.conj()).imag])
+        pull = (rivals["doubt"] @ row[:, :, None])[:, :, 0]
+        aside = (pull * row).sum(axis=1)
+        along = rivals["doubt"][:, 0, 0] + rivals["doubt"][:, 1, 1] - aside
+        variance = aside + error**2
+        misfit = off.real**2 / variance + (askew / slack) ** 2
+        fits = (misfit < GATE**2) & (np.abs(off.real) < 1.0)
+        fits &= np.abs(off.imag) < BETWEEN + np.sqrt(np.abs(along))
+
+        gain = pull * (fits / variance)[:, None] * np.array([1, 1, turns])
+        rivals["point"] -= (gain[:, 0] + 1j * gain[:, 1]) * off.real
+        rivals["turn"] -= gain[:, 2] * off.real
+        told = gain[:, :, None] * pull[:, None, :]
+        rivals["doubt"] += variance[:, None, None] * gain[:, :, None] * gain[:, None, :]
+        rivals["doubt"] -= told + told.transpose(0, 2, 1)
+        return stations, fits, misfit
 
     def thin(self, floor: float) -> None:
         """Sort, best first. Drop the beaten, and all but the best at each station."""
@@ -143,8 +167,9 @@ class Rivals:
             close, count = close[self._apart(close, close[0])], count + 1
         return count
 
-    def is_won(self) -> bool:
-        return self.best > 0.5 and bool(self.all["fits"][0]) and self.contenders() == 1
+    def is_ahead(self) -> bool:
+        """Whether the best is likelier than being somewhere new."""
+        return self.best > 0.5 and bool(self.all["fits"][0])
 
     @staticmethod
     def _apart(rivals: NDArray[np.void], one: np.void) -> Bools:

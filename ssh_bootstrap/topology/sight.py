@@ -43,8 +43,16 @@ class Sight:
 
     def is_solid(self, distances: Floats, bearing: float) -> bool:
         """Whether something is really near that way, and is not only a tracker's memory."""
+        return bool((self._around(distances, bearing) < NEAR).any())
+
+    def shows(self, distances: Floats, bearing: float, distance: float) -> bool:
+        """Whether something is there that is near enough to be measured."""
+        errors = np.abs(self._around(distances, bearing) - distance)
+        return distance < self._reach and bool((errors < 0.3).any())
+
+    def _around(self, distances: Floats, bearing: float) -> Floats:
         spread = max(TAU / 16, TAU / len(distances))
-        return bool((distances[np.abs(wrap(self._bearings - bearing)) < spread] < NEAR).any())
+        return distances[np.abs(wrap(self._bearings - bearing)) < spread]
 
     def toward(self, distances: Floats, bearings: list[float]) -> Floats:
         """Only those that fall on the near things at these bearings; NaN for the rest."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ssh_bootstrap.core.maps import Place
-from ssh_bootstrap.topology.chart import Chart
+from ssh_bootstrap.core.numeric import TAU, wrap
+from ssh_bootstrap.topology.chart import Chart, Pose
 
 SAME = 0.5  # margins: a corner this near a spot is that spot
 PASSED = 0.9
@@ -44,7 +45,8 @@ class Spots:
     def __init__(self, chart: Chart) -> None:
         self._chart = chart
         self.all: list[Spot] = []
-        self._passing: dict[Spot, bool] = {}  # whether each has stopped the robot this time
+        # Those that it is near: the direction of the wall on the way in, or None if it stopped.
+        self._passing: dict[Spot, float | None] = {}
 
     @property
     def named(self) -> list[Spot]:
@@ -62,21 +64,21 @@ class Spots:
         """A corner has stopped the robot here. If it is not known, it is `new`."""
         spot = next((spot for spot in self.near(point, SAME) if spot.is_corner), None)
         if spot:
-            spot.found += not self._passing.get(spot)
+            spot.found += self._passing.get(spot, 0.0) is not None
         elif spot := new:
             self.all.append(spot)
         if spot:
-            self._passing[spot] = True
+            self._passing[spot] = None
         return spot
 
-    def passed(self, point: complex) -> None:
-        """Forget each corner that has let the robot by as often as it has stopped it."""
-        for spot in self.near(point, 0.8 * SAME):
-            self._passing.setdefault(spot, not spot.is_corner)
-        for spot, stopped in list(self._passing.items()):
-            if spot not in self.all or abs(self._chart.points[spot.station] - point) > PASSED:
+    def passed(self, here: Pose) -> None:
+        """Forget each corner that has let the robot straight by as often as it has stopped it."""
+        for spot in self.near(here.point, 0.8 * SAME):
+            self._passing.setdefault(spot, here.angle if spot.is_corner else None)
+        for spot, normal in list(self._passing.items()):
+            if spot not in self.all or abs(self._chart.points[spot.station] - here.point) > PASSED:
                 del self._passing[spot]
-                spot.missed += not stopped
+                spot.missed += normal is not None and abs(wrap(here.angle - normal)) < TAU / 8
                 if spot.missed >= spot.found + bool(spot.id):
                     self.forget(spot)
 
@@ -95,4 +97,4 @@ class Spots:
             if distances.min() < SAME / 2 and not self.near(point, 2 * SAME):
                 spot.station = int(stations[distances.argmin()])
                 self.all.append(spot)
-        self._passing = {s: stopped for s, stopped in self._passing.items() if s in self.all}
+        self._passing = {s: normal for s, normal in self._passing.items() if s in self.all}

@@ -16,6 +16,7 @@ from ssh_bootstrap.topology.sight import Sight
 
 STRIDE = 0.5  # margins
 FIRST_STRIDE = 0.15  # short, so that it is not long said to be at a place that it has left
+MAX_GLIMPSES = 4
 CALM = 0.1  # radians a step; any faster, and near things leave an element by themselves
 
 
@@ -29,10 +30,11 @@ class Surveyor:
         response = plant.signals.model.response
         self._lag = round(float(np.dot(response, range(len(response)))))
         self._headings = deque([0.0] * (len(response) + 2), maxlen=len(response) + 2)
-        self._travels = self._headings.copy()
+        self._still = 0  # steps since the last command to move
         self._due = FIRST_STRIDE
         self.carried = True  # a new odometer knows nothing of any old one
         self.leg = 0
+        self.calibrated = calibration is not None
         self._step: int | None = None
 
     def step(self, now: Features) -> None:
@@ -40,10 +42,10 @@ class Surveyor:
         advance = plant.advanced(now) * plant.speed / plant.dynamic.margin
         odometer.move(advance, -plant.turned(now))
         self._headings.appendleft(odometer.heading)
-        self._travels.appendleft(odometer.travel)
+        self._still = 0 if now.sample.applied.any() else self._still + 1
         before, self.distances = self.distances, self.sight.distances(now.sample.sense)
         swing = max(self._headings) - min(self._headings)
-        if swing or self._travels[0] > self._travels[-1]:
+        if self._still < len(self._headings):
             self._walls = None
         missed, self._step = now.sample.step > (self._step or math.inf) + 1, now.sample.step
         if self._walls is not None:
@@ -56,6 +58,10 @@ class Surveyor:
     @property
     def is_due(self) -> bool:
         return self.carried or self.odometer.travel >= self._due
+
+    def normal(self, track: Track | None) -> float | None:
+        """The direction of its wall, in the odometer's frame."""
+        return self.odometer.heading + self.bearing(track) if track else None
 
     def bearing(self, track: Track) -> float:
         """From straight ahead."""
@@ -78,22 +84,28 @@ class Surveyor:
             self._walls = self.sight.toward(self.distances, bearings)
         if wall:
             beside = cmath.rect(self._plant.error(wall), odometer.heading + self.bearing(wall))
-        odometer.stride(beside if wall and not halted else None)
-        # What was charted by a reckoning that took a round wall for straight is void.
-        carried |= odometer.finds_itself_circling()
+        odometer.stride(beside if wall else None)
         self._due = odometer.travel + (FIRST_STRIDE if halted else STRIDE)
         point = odometer.point + beside
         sight = self.sight.sectors(self.distances, self._headings[0] - self._headings[self._lag])
+        glimpses = [
+            (offset.real, offset.imag, odometer.heading + bearing)
+            for track in now.tracks
+            for error, bearing in [(self._plant.error(track), self.bearing(track))]
+            for offset in [cmath.rect(error, odometer.heading + bearing) - beside]
+            if track not in (wall, corner) and self.sight.shows(self.distances, bearing, 1 + error)
+        ]
         return Stride(
             step=now.sample.step,
             point=(point.real, point.imag),
             heading=odometer.heading,
             travel=odometer.travel,
-            wall=odometer.heading + self.bearing(wall) if wall else None,
-            corner=odometer.heading + self.bearing(corner) if corner else None,
+            wall=self.normal(wall),
+            corner=self.normal(corner),
+            glimpses=glimpses[:MAX_GLIMPSES],
             leg=self.leg,
             way=way,
-            calibration=odometer.calibration,
+            calibration=odometer.calibration if self.calibrated else None,
             halted=halted,
             carried=carried,
             sight=sight,

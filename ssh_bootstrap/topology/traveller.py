@@ -1,6 +1,7 @@
 """Carries out the mapper's orders with the learned behaviours, and reports in strides."""
 
 import math
+from collections import deque
 
 import numpy as np
 
@@ -12,10 +13,12 @@ from ssh_bootstrap.control.probes import SelfTest
 from ssh_bootstrap.core.maps import Order, Stride, Way
 from ssh_bootstrap.core.numeric import TAU, wrap
 from ssh_bootstrap.core.samples import Features, Track
+from ssh_bootstrap.topology.drill import Steps, can_drill, drill
 from ssh_bootstrap.topology.moves import Cross, Rest, Settle, Spin
 from ssh_bootstrap.topology.surveyor import Surveyor
 
 SHALLOWEST = TAU / 14  # two walls make a corner if their directions differ by this
+DRILLS = 3
 SHARPEST = 0.47 * TAU
 
 
@@ -42,23 +45,29 @@ class Traveller(Repertoire):
         self._asked = -1  # the step of the last halt
         self._running: Behavior | None = None
         self._moved_by: str | None = None  # the last behaviour that it chose in order to move
+        self._landed_on: int | None = None  # the track that ended the last crossing
         self._way: Way = 1
         self._wall: Track | None = None  # the one last followed
-        self._spun = surveyor.odometer.calibration is not None
+        self._recent: deque[Stride] = deque(maxlen=12)
+        self._drills = 0 if surveyor.calibrated else DRILLS  # those left to try
+        self._drill: Steps | None = None
+        self._drilled: Order | None = None  # the drill's order, which comes before the mapper's
         self._fumbles, self._travel = 0, 0.0
         self._standing = False
+        self._aligned = self._cross.tolerances.aligned
 
     def observe(self, now: Features, running: Behavior | None, order: Order | None) -> None:
         """Each step, before the running behaviour has its turn. With none, the robot is idle."""
         self._surveyor.step(now)
-        self._order = order or self._order
+        self._order = order if order and not self._drill else self._order
         self._rest.label = self._settle.label = "idle" if self._order.kind == "rest" else "home"
         wall = None
         if isinstance(running, ClosedLoopFollow) and running.track:
             self._wall = wall = same_track(now, running.track)
             self._way = self._surveyor.way_past(running.track, running.direction)
         if self._surveyor.is_due:
-            self.stride = self._surveyor.stride(now, self._way, wall)
+            self.stride = self._surveyor.stride(now, self._way, None if self._drill else wall)
+            self._recent.append(self.stride)
         elif not running and not self._standing:
             self._settle.init(now)
             self._standing = True
@@ -71,6 +80,8 @@ class Traveller(Repertoire):
         behavior = super().begin(action, now)
         self._keep_to(None)
         self._standing = False
+        if action in ("follow+", "wander"):
+            self._landed_on = None
         if action in ("cross", "wander"):
             self._surveyor.leg, self._wall = self._surveyor.leg + 1, None
         return behavior
@@ -82,9 +93,14 @@ class Traveller(Repertoire):
             return self._order.answers >= self._asked and self._order.kind != "rest"
         if isinstance(running, ClosedLoopFollow):
             running.limit = running.travelled + self._steps_left()
+            if self._drills and not self._drill and self._recent and can_drill(self._recent):
+                self._drill = drill(self._surveyor, self._way, self._settled_wall)
+                return True
         return self._has_new_order() and not isinstance(running, Settle | SelfTest | Spin)
 
     def choose(self, now: Features, last: str | None) -> str:
+        if self._drill and (name := self._next_in_drill(self._drill, now)):
+            return name
         ended, order = self._running, self._order
         stopped = isinstance(ended, ClosedLoopFollow | Cross) and not self._has_new_order()
         self._obeying = order
@@ -98,6 +114,26 @@ class Traveller(Repertoire):
         self._moved_by = "cross" if order.kind == "cross" else self._along_wall(now)
         return self._moved_by
 
+    def _next_in_drill(self, steps: Steps, now: Features) -> str | None:
+        while step := self._drilled or next(steps, None):
+            if isinstance(step, str):
+                return step
+            self._drilled = self._order = self._obeying = step
+            self._moved_by = self._along_wall(now)
+            left = self._steps_left() * self._plant.speed / self._plant.dynamic.margin
+            if self._moved_by != "follow+" or left > 0.1:
+                return self._moved_by
+            self._drilled = None
+        self._drill, self._drills = None, 0 if self._surveyor.calibrated else self._drills - 1
+        self._running, self._order = None, Order(answers=self._asked, kind="follow")
+        self._surveyor.carried = True  # what was charted before was charted askew
+        return None
+
+    def _settled_wall(self) -> float | None:
+        return self._surveyor.normal(
+            min(self._settle.lasting, key=self._plant.excess, default=None)
+        )
+
     def _has_new_order(self) -> bool:
         new, old = self._order, self._obeying
         return (new.kind, new.way, new.to) != (old.kind, old.way, old.to)
@@ -110,11 +146,14 @@ class Traveller(Repertoire):
             self._fumbles = 0
             return "wander"
 
-        self._keep_to(int(np.argmax([way * wrap(side - plant.ahead) for side in plant.sides])))
+        side = int(np.argmax([way * wrap(bearing - plant.ahead) for bearing in plant.sides]))
+        wall = same_track(now, self._wall) or plant.nearest(now)
+        wall = wall if self._moved_by == "follow+" else None
+        # A wall that has got a little too far round is turned back to.
+        if wall and -TAU / 5 < way * plant.off(wall, plant.sides[side]) < -self._aligned:
+            way, self._landed_on = -way, wall.id
+        self._keep_to(side)
         applicable = self.applicable(now)
-        if "follow+" in applicable and not self._spun:
-            self._spun = True
-            return "spin"
         turn = "turn+" if way * plant.spin > 0 else "turn-"
         adrift = self._moved_by in (None, "wander")
         choices = ("home", "follow+", turn) if adrift else ("follow+", turn, "home")
@@ -125,6 +164,7 @@ class Traveller(Repertoire):
         for behavior in self.behaviors.values():
             if isinstance(behavior, Path):
                 behavior.keeps_to = side
+                behavior.prefers = self._landed_on if side is not None else None
 
     def _steps_left(self) -> float:
         if self._order.until is None:
@@ -136,10 +176,18 @@ class Traveller(Repertoire):
         plant, lasting = self._plant, self._settle.lasting
         followed = next((t for t in lasting if self._wall and t.id == self._wall.id), None)
         wall, corner = followed or min(lasting, key=plant.excess, default=None), None
+        if self._moved_by == "cross" and lasting:
+            # In a narrow gap the wall that it has left is as near as the one that it came for.
+            wall = max(lasting, key=plant.closing)
+            self._landed_on = wall.id
         if wall:
             near = [t for t in lasting if plant.error(t) < 0.15 + self._surveyor.sight.noise]
             turns = {track: self._way * wrap(wall.bearing - track.bearing) for track in near}
             ahead = [track for track in near if SHALLOWEST < turns[track] < SHARPEST]
             corner = min(ahead, key=turns.__getitem__, default=None) if followed else None
+        # It takes the place of any other stride of this step.
+        replaced = self.stride if self.stride and self.stride.step == now.sample.step else None
+        self._surveyor.carried |= bool(replaced and replaced.carried)
         self.stride = self._surveyor.stride(now, self._way, wall, corner, halted=True)
         self._asked = now.sample.step
+        self._recent.clear()

@@ -1,0 +1,63 @@
+"""When to give up: on a spot, on a trail, and on the whole map."""
+
+from ssh_bootstrap.control.policies import ISLAND_TURNS
+from ssh_bootstrap.core.maps import Stride
+from ssh_bootstrap.core.numeric import TAU
+from ssh_bootstrap.topology.locator import Locator
+
+# Lengths are in margins.
+MAX_FAILURES = 3
+SAME_FAILURE = 1.0
+RUT = 4.5  # it is in a rut if it keeps this near one point for so many halts, or so far a drive
+RUT_HALTS, RUT_TRAVEL = 12, 40.0
+PATCH = 4.0
+NOTHING_NEW = 600.0
+MAX_STATIONS = 30_000
+
+
+class Patience:
+    def __init__(self) -> None:
+        self.trouble: str | None = None  # why no map can be made
+        self._failures: list[complex] = []
+        self._rut: Stride | None = None
+        self._halts = 0
+        self._patches: set[tuple[int, int]] = set()
+        self._began = self._grew = 0.0
+
+    def has_failed_enough(self, point: complex) -> bool:
+        """Count one more failure at this point of the chart."""
+        self._failures.append(point)
+        return sum(abs(other - point) < SAME_FAILURE for other in self._failures) >= MAX_FAILURES
+
+    def refresh(self) -> None:
+        """Something has been achieved."""
+        self._rut = None
+
+    def is_in_a_rut(self, locator: Locator, stride: Stride) -> bool:
+        """As beside something too thin or too lively to follow. It is then out of it."""
+        if not self._rut or abs(complex(*stride.point) - complex(*self._rut.point)) > RUT:
+            self._rut, self._halts = stride, 0
+        self._halts += stride.halted
+        stuck = self._halts > RUT_HALTS or stride.travel > self._rut.travel + RUT_TRAVEL
+        if locator.trail and not locator.ground.enclosed:
+            stuck |= locator.winding() > ISLAND_TURNS * TAU
+        if stuck:
+            self.refresh()
+        return stuck
+
+    def take_stock(self, locator: Locator, stride: Stride, exploring: bool) -> None:
+        """There is trouble if it drives on and on, without coming to new ground or to an end."""
+        point = locator.pose.point / PATCH
+        patch = round(point.real), round(point.imag)
+        if not exploring:
+            self._patches, self._began, self._grew = set(), stride.travel, stride.travel
+        elif patch not in self._patches:
+            self._patches.add(patch)
+            self._grew = stride.travel
+        if stride.travel - self._grew > max(NOTHING_NEW, 3 * (self._grew - self._began)):
+            self.trouble = (
+                "the same ground never looks the same twice; the wheels may slip too much, or "
+                "too many things may be moving about"
+            )
+        elif len(locator.ground.chart) > MAX_STATIONS:
+            self.trouble = f"the contours are longer than the limit of {MAX_STATIONS} strides"
