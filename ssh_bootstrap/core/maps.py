@@ -80,7 +80,8 @@ class Site(Schema):
     complete: bool
 
     def check(self) -> None:
-        require(len(self.points) == len(self.normals) > 0, "needs one normal a point")
+        require(len(self.points) == len(self.normals), "needs one normal a point")
+        require(len(self.points) >= 3 and any(link.wall for link in self.links), "has no contour")
         used = [end for link in self.links for end in (link.start, link.end)]
         used += [place.station for place in self.places]
         require(all(0 <= station < len(self.points) for station in used), "no such station")
