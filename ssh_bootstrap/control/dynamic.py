@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from ssh_bootstrap.control.changes import WINDOW_SECONDS, Changes, changes_of
 from ssh_bootstrap.control.feature_tests import MIN_WINDOWS
@@ -10,15 +11,22 @@ from ssh_bootstrap.control.gain import Ruler, fit_gain
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.control.probes import PROBE
 from ssh_bootstrap.control.static import anatomy_of
-from ssh_bootstrap.core.models import Correction, DynamicModel, Gain, Knowledge, StateVariable
-from ssh_bootstrap.core.numeric import TAU
+from ssh_bootstrap.core.models import (
+    Correction,
+    DynamicModel,
+    Gain,
+    Knowledge,
+    SensorArray,
+    StateVariable,
+)
+from ssh_bootstrap.core.numeric import TAU, Floats, bridge_gaps
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.features.language import FeatureTree, Generator, Trace
 from ssh_bootstrap.sensorimotor.signals import Signals
 
 MARGIN_SECONDS = 1.4  # the margin is this much travel at full speed
 MARGIN_SHARE = 0.55  # but no more than this share of the room that the variable has
-OPEN = 3.0  # in a corridor, the usual ray is less than this many times as long as half its width
+THIN = TAU / 20  # of an array; what covers less is no wall
 MARGIN_SIGMAS = 6.0
 
 
@@ -57,13 +65,10 @@ def fit_dynamic(
     assert array
     # A ray that looks along a wall sees further than the variable ever had occasion to.
     readings = variable.polarity * experience.senses[:, array.channels]
-    usual, furthest = (
-        variable.polarity * ruler.distance(variable.polarity * reading)
-        for reading in np.nanquantile(readings, [0.5, 0.9])
-    )
-    # The gap between a wall and a chair leg is no narrow room, as most rays see far past it.
-    between = max(_midway(trace._replace(values=distances)) - end, (usual - end) / OPEN)
-    room = min(furthest - end, between)
+    furthest = variable.polarity * ruler.distance(variable.polarity * np.nanquantile(readings, 0.9))
+    broad = variable.polarity * _without_thin_things(trace, array, readings, variable.polarity)
+    walls = variable.polarity * np.array([ruler.distance(value) for value in broad.tolist()])
+    room = min(furthest, _midway(trace._replace(values=walls))) - end
     noise = plant.noise / ruler.gain(probed[-1])
     wanted = max(plant.steps(MARGIN_SECONDS) * plant.speed, MARGIN_SIGMAS * noise)
     margin = max(min(wanted, MARGIN_SHARE * room), plant.speed)
@@ -91,6 +96,19 @@ def _regained(variable: StateVariable, changes: Changes) -> Gain | None:
         return variable.gain
     expected = changes.terms[alone, variable.advance, 1:] @ gradient
     return fit_gain(changes.value[alone], changes.change[alone], expected)
+
+
+def _without_thin_things(
+    trace: Trace, array: SensorArray, readings: Floats, polarity: int
+) -> Floats:
+    """Each track's value, or what lies behind it: a gap beside a chair leg is no narrow room."""
+    assert trace.positions is not None
+    reach = int(THIN / TAU * len(array.channels))
+    if array.shape == "grid" or reach < 2:
+        return polarity * trace.values
+    broad = median_filter(bridge_gaps(readings), (1, 2 * reach + 1), mode="wrap")
+    elements = (trace.positions @ np.array(array.positions).T).argmax(axis=1)
+    return np.asarray(broad[trace.frames, elements])
 
 
 def _midway(trace: Trace) -> float:
