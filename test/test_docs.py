@@ -36,6 +36,13 @@ def test_the_gymnasium_example_runs(capsys):
     assert capsys.readouterr().out.count("decisions") == 3
 
 
+def test_the_map_example_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(blocks("map.md", "python")[0], names := {})
+    assert names["agent"].status()["place"] == 3
+    assert "kitchen" in Path("map.graphml").read_text()
+
+
 def test_the_example_world_and_robot_load(tmp_path):
     paths = tmp_path / "world.yaml", tmp_path / "robot.yaml"
     for path, text in zip(paths, blocks("simulator.md", "yaml"), strict=True):

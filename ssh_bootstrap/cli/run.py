@@ -28,6 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=positive_number,
         help="run for this much robot time (default: until the map is done)",
     )
+    parser.add_argument("--gif", action="store_true", help="also write the run as an animation")
     parser.add_argument("--json", action="store_true", help="print only the status and scores")
 
 
@@ -44,6 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     interrupted = _drive(trial, arguments.minutes, quiet=arguments.json)
 
     # Imported late: matplotlib takes longer to load than a short run takes.
+    from ssh_bootstrap.report.animation import animate
     from ssh_bootstrap.report.run_page import render_run
 
     status = agent.status()
@@ -61,6 +63,9 @@ def run(arguments: argparse.Namespace) -> int:
         written.append(out / "report.html")
         title = f"{arguments.robot} in {arguments.world}, seed {arguments.seed}"
         write_atomically(written[-1], render_run(title, trial, scores))
+    if arguments.gif:
+        written.append(out / "run.gif")
+        write_atomically(written[-1], animate(trial.log, simulator))
 
     if arguments.json:
         print(json.dumps(status | {"scores": scores, "files": list(map(str, written))}))

@@ -18,6 +18,7 @@ HEADLINES = {
     "follow_error_cm": "error, cm",
     "rotate_error_deg": "rotate, °",
     "translate_error_deg": "translate, °",
+    "map_right": "map right, %",
 }
 PLOTTED = ("lapped", "following_s", "follow_error_cm")
 PER_PLOT = 40
