@@ -36,6 +36,7 @@ class SupervisorNode(StageNode):
         self._announced: tuple[object, ...] = ()
         self._told: set[str] = set()
         self._saved = self._milestone()
+        self._last_with_map: SavedModel | None = None
         # `ros2 topic echo` asks for a latched message only if it has already found the publisher.
         self.every(REPEAT_SECONDS, self._repeat_choices)
 
@@ -109,11 +110,16 @@ class SupervisorNode(StageNode):
     def _save(self) -> bool:
         """False if nothing is learned yet, which must not replace an earlier run's file."""
         knowledge = self.board.knowledge()
+        if self._last_with_map and not self.board.map():
+            self._last_with_map.save(self._path.with_name("model.before-repair.json"))
+            self._last_with_map = None
         if not (self.dimensions and knowledge.depth):
             return False
         # A model can get here before the sample at which it was fitted does.
         steps = max(self.steps, knowledge.revision + 1)
-        SavedModel.of(self.board, self.dimensions, self.method, self.seed, steps).save(self._path)
-        if (places := self.board.map()) and places.places:
+        saved = SavedModel.of(self.board, self.dimensions, self.method, self.seed, steps)
+        saved.save(self._path)
+        if (places := saved.map_model) and places.places:
+            self._last_with_map = saved
             write_atomically(self._path.with_name("map.graphml"), as_graphml(places))
         return True

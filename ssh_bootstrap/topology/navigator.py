@@ -217,6 +217,7 @@ class Navigator:
         if island and self.patience.has_failed_enough(centre):
             ground.coverage.dismiss(spot.station, centre, 2 * VISITED)
             chart.drop(stations)
+            ground.spots.prune()
 
     def _give_up(self, reason: str) -> None:
         assert self.goal

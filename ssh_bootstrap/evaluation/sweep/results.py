@@ -93,7 +93,9 @@ def summarise(rows: Sequence[Row], by: Sequence[str] = CONDITIONS) -> list[Summa
             condition,
             len(group),
             {name: share([bool(row.get(name)) for row in group]) for name in SHARES}
-            | {name: median([row.get(name) for row in group]) for name in MEDIANS},
+            | {name: median([row.get(name) for row in group]) for name in MEDIANS}
+            # A run that ends at its first lap has not failed to make a map.
+            | ({} if any("trips" in row for row in group) else {"map_right": None, "effort": None}),
         )
         for condition, group in groups.items()
     ]
