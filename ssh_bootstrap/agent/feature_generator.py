@@ -1,7 +1,5 @@
 """The stage that grows the tree of features and tracks them, step by step."""
 
-from collections import deque
-
 import numpy as np
 
 from ssh_bootstrap.agent.board import Board
@@ -61,8 +59,7 @@ class Tracking:
         self._decompose = Signals(knowledge.motor).decompose
         # Of the recent commands, newest first: the shares acting now, and the shares yet to act.
         self._shares = np.array([response, 1.0 - np.cumsum(response)])
-        still = np.zeros(setup.dimensions.n_motors)
-        self._recent = deque([still] * len(response), maxlen=len(response))
+        self._recent = np.zeros((len(response), setup.dimensions.n_motors))
 
     def rests_on(self, knowledge: Knowledge) -> bool:
         mine = self._knowledge
@@ -74,8 +71,9 @@ class Tracking:
 
     def __call__(self, sample: Sample) -> tuple[Track, ...]:
         """The tracks as they will be once the commands in flight have acted."""
-        self._recent.appendleft(sample.applied)
-        signals = self._shares @ self._recent @ self._decompose
+        self._recent[1:] = self._recent[:-1]
+        self._recent[0] = sample.applied
+        signals = self._shares.dot(self._recent).dot(self._decompose)
         frames = Frames(np.array([sample.step]), sample.sense[None], signals[:1])
         in_flight = signals[1].tolist()
         tracks = []
@@ -83,6 +81,8 @@ class Tracking:
             for key, value, (x, y) in zip(
                 trace.ids.tolist(), trace.values.tolist(), trace.positions.tolist(), strict=True
             ):
-                value, position = self._predict(value, complex(x, y), in_flight)
-                tracks.append(Track(name, key, value, (position.real, position.imag)))
+                if any(in_flight):
+                    value, position = self._predict(value, complex(x, y), in_flight)
+                    x, y = position.real, position.imag
+                tracks.append(Track(name, key, value, (x, y)))
         return tuple(tracks)

@@ -50,7 +50,7 @@ class Supervisor(Stage):
         reason = None
         if stage == "mapping" and where and where.trouble:
             stage, reason = "stuck", f"{stage} stage: {where.trouble}"
-        elif self._seconds(step - self._since) > self.setup.method.patience:
+        elif step > self._since and self._seconds(step - self._since) > self.setup.method.patience:
             missing = draft.missing if draft and draft.missing else NO_PATH
             stage, reason = "stuck", f"{stage} stage: {missing}"
         if not board.progress or (stage, confidence) != (before.stage, before.confidence):

@@ -1,6 +1,7 @@
 """Decides when to consult the method's monitor, and on what."""
 
 from collections import deque
+from itertools import takewhile
 
 from ssh_bootstrap.agent.board import Activity
 from ssh_bootstrap.agent.stage import Setup, fit_interval
@@ -57,4 +58,5 @@ class Watch:
         return doubt, None
 
     def _since(self, step: int) -> Experience:
-        return Experience.of(self._dimensions, [s for s in self._samples if s.step >= step])
+        latest = takewhile(lambda sample: sample.step >= step, reversed(self._samples))
+        return Experience.of(self._dimensions, list(latest)[::-1])

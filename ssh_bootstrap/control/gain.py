@@ -54,4 +54,4 @@ class Ruler:
 
 
 def _cell(starts: list[float], at: float) -> int:
-    return max(bisect.bisect(starts, at) - 1, 0)
+    return bisect.bisect(starts, at, 1) - 1

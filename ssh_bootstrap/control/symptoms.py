@@ -1,11 +1,11 @@
 """The ways in which a few seconds of a ring or arc can disagree with the models."""
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core.models import SensorArray
-from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Ints, bearings_of, spikes, wrap
+from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Ints, despiked, spikes, wrap
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.features.basins import Resampler
 
@@ -23,7 +23,7 @@ class Symptoms:
         self, plant: Plant, array: SensorArray, resample: Resampler, seen: Experience
     ) -> None:
         self._plant, self._array, self._resample = plant, array, resample
-        self._bearings = bearings_of(array.positions)
+        self._bearings = resample.elements
         variable = plant.variable
         signals = plant.signals.frames(seen).signals
         self._advance = signals[:, variable.advance] / plant.top_advance
@@ -75,13 +75,14 @@ class Symptoms:
     def turns_wrongly(self, starts: Ints) -> bool:
         """Whether most pairs match far better at some other turn than that commanded."""
         plant, sparse = self._plant, len(self._bearings) <= 12
-        steady = median_filter(self._values, (1, 1 if sparse else 3), mode="wrap")
-        image = np.where(self._resample.visible, self._resample(steady), np.nan)
+        image = self._resample(self._values if sparse else despiked(self._values))
         reach = min(CELLS // 2, round(1.3 * abs(plant.spin) * self.pair * CELLS / TAU) + 2)
         shifts = np.arange(-reach, reach + 1)
-        moved = image[starts][:, (np.arange(CELLS) - shifts[:, None]) % CELLS]
-        differences = np.abs(moved - image[starts + self.pair][:, None, :])
-        misfit = np.nansum(differences, axis=2) / np.maximum((differences >= 0).sum(axis=2), 1)
+        sources = (np.arange(CELLS) - shifts[:, None]) % CELLS
+        shared = self._resample.visible & self._resample.visible[sources]
+        differences = image[starts].take(sources, axis=1) - image[starts + self.pair][:, None, :]
+        misfit = np.einsum("psc,sc->ps", np.abs(differences), shared.astype(float))
+        misfit /= np.maximum(shared.sum(axis=1), 1)
 
         travelled = self._across(np.cumsum(np.abs(self._advance)), starts) * plant.speed
         expected = self._across(self.turned, starts)

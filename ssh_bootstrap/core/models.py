@@ -223,7 +223,7 @@ class Knowledge(NamedTuple):
     @property
     def depth(self) -> int:
         """How many there are."""
-        return sum(model is not None for model in self)
+        return len([model for model in self if model is not None])
 
     @property
     def revision(self) -> int:

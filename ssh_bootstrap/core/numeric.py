@@ -29,7 +29,10 @@ def clip(value: float, limit: float) -> float:
 
 def on_circle(bearings: ArrayLike) -> Floats:
     """Unit vectors, shape (..., 2)."""
-    return np.stack([np.cos(bearings), np.sin(bearings)], axis=-1)
+    angles = np.asarray(bearings)
+    vectors = np.empty((*angles.shape, 2))
+    vectors[..., 0], vectors[..., 1] = np.cos(angles), np.sin(angles)
+    return vectors
 
 
 def pairs_of(points: Points) -> Floats:
@@ -60,7 +63,7 @@ def bridge_gaps(values: Floats, lasting: int | None = None, otherwise: float = 0
     `otherwise`, as does a row with no reading at all.
     """
     missing = np.isnan(values)
-    if not missing.any():
+    if not np.count_nonzero(missing):
         return values
     filled = np.where(missing, otherwise, values)
     places = np.arange(values.shape[1])
@@ -76,8 +79,20 @@ def bridge_gaps(values: Floats, lasting: int | None = None, otherwise: float = 0
 
 def spikes(values: Floats) -> Floats:
     """(2, frames, n): how far each element dips below, and peaks above, both its neighbours."""
-    before, after = np.roll(values, 1, axis=1), np.roll(values, -1, axis=1)
-    return np.array([np.minimum(before, after) - values, values - np.maximum(before, after)])
+    lower, higher = _neighbours(values)
+    return np.array([lower - values, values - higher])
+
+
+def despiked(values: Floats) -> Floats:
+    """The median of each element and its two neighbours."""
+    lower, higher = _neighbours(values)
+    return np.minimum(np.maximum(values, lower), higher)
+
+
+def _neighbours(values: Floats) -> tuple[Floats, Floats]:
+    """The lower and the higher of each element's two, in rows that are rings."""
+    ring = np.concatenate([values[:, -1:], values, values[:, :1]], axis=1)
+    return np.minimum(ring[:, :-2], ring[:, 2:]), np.maximum(ring[:, :-2], ring[:, 2:])
 
 
 def robust_weights(residuals: Floats, floor: float) -> Floats:

@@ -25,7 +25,7 @@ class Schema(BaseModel, extra="forbid", frozen=True, allow_inf_nan=False):
 
     def but(self: S, **changes: Any) -> S:
         """A validated copy with some fields changed."""
-        return type(self)(**{**dict(self), **changes})
+        return type(self)(**self.__dict__ | changes)
 
     def to_json(self) -> str:
         return json.dumps(self, default=dict, allow_nan=False)

@@ -18,7 +18,7 @@ class Resampler:
     """Puts a ring or arc on evenly spaced cells, which bridges dead elements and uneven gaps."""
 
     def __init__(self, array: SensorArray, polarity: int, cells: int) -> None:
-        bearings = bearings_of(array.positions)
+        self.elements = bearings = bearings_of(array.positions)
         self.bearings = bearings[0] + TAU / cells * np.arange(cells)
         turn = np.append(np.unwrap(bearings), bearings[0] + TAU)
         place = np.interp(self.bearings, turn, np.arange(len(turn)))
@@ -54,41 +54,48 @@ class Basins:
         cells = max(MIN_CELLS, len(array.channels))
         self._resample = Resampler(array, polarity, cells)
         self._width = TAU / cells
-        self._ceiling = min(max(polarity * limit for limit in array.limits), self._resample.far)
         self._significant = SIGMAS * array.noise_near(polarity) + 1e-9
         self._window = 2 * round(DOMINANCE / self._width) + 1
         outward = np.arange(round(REACH / self._width) + 1)
         self._offsets = np.stack([-outward, outward])
         self._once = np.where(self._offsets == 0, 0.5, 1.0)  # the centre is on both sides
+        self._previous = np.arange(cells) - 1
+        ceiling = min(max(polarity * limit for limit in array.limits), self._resample.far)
+        self._ceilings = np.where(self._resample.visible, ceiling, -np.inf)
 
     def __call__(self, values: Floats) -> Trace:
+        """It runs every step on a few numbers, so it calls ufuncs and not their slower wrappers."""
+        least, most, total = np.minimum, np.maximum, np.add.reduce
         image = self._resample.keeping_minima(self._resample.bridged(values))
-        lowest = minimum_filter1d(image, self._window, mode="wrap")
+        lowest = minimum_filter1d(image, self._window, output=np.empty(image.shape), mode="wrap")
         # Of equal neighbours, only the first counts.
-        first = image < np.concatenate([image[:, -1:], image[:, :-1]], axis=1)
-        frames, cells = np.nonzero(
-            (image == lowest) & first & (image < self._ceiling) & self._resample.visible
-        )
+        first = image < least(image.take(self._previous, axis=1), self._ceilings)
+        frames, cells = ((image == lowest) & first).nonzero()
 
         around = (cells[:, None, None] + self._offsets) % image.shape[1]
-        floor = image[frames, cells]
-        rise = image[frames[:, None, None], around] - floor[:, None, None]
-        rim = np.maximum.accumulate(rise, axis=2)
+        profile = image[frames[:, None, None], around]
+        rise = profile - profile[:, :1, :1]
+        rim = most.accumulate(rise, axis=2)
         # Past the first lower value, it is another's basin.
-        beyond = np.minimum.accumulate(rise, axis=2) < 0
-        sides = np.where(beyond, 0.0, rim).max(axis=2)
-        height = sides.min(axis=1)
+        beyond = least.accumulate(rise, axis=2) < 0
+        left, right = most.reduce(rim, axis=2, where=~beyond, initial=0.0).T
+        height = least(left, right)
         rim[beyond] = np.inf
 
         # The level must clear the noise, but not spill over into the next basin.
-        level = np.maximum(DEPTH * height, height.clip(self._significant / 2, self._significant))
-        water = np.maximum(level[:, None, None] - rim, 0.0) * self._once
-        offset = (water * self._offsets).sum(axis=(1, 2)) / water.sum(axis=(1, 2))
-        flat = rim < np.minimum(level, self._significant)[:, None, None]
-        value = floor + (rise * flat).sum(axis=(1, 2)) / flat.sum(axis=(1, 2))
+        significant = self._significant
+        level = most(DEPTH * height, least(most(height, significant / 2), significant))[
+            :, None, None
+        ]
+        water = most(level - rim, 0.0) * self._once
+        offset = total(water * self._offsets, (1, 2)) / total(water, (1, 2))
+        flat = rim < least(level, significant)
+        value = profile[:, 0, 0] + total(rise * flat, (1, 2)) / total(flat, (1, 2), float)
+        bearings = self._resample.bearings[cells] + offset * self._width
 
         # Behind a low ridge it may be a ripple on a slope, unless nothing about it is lower.
-        deepest = ~beyond[:, :, -1].any(axis=1) & (sides.max(axis=1) > self._significant)
-        real = deepest | (height > self._significant)
-        bearings = self._resample.bearings[cells] + offset * self._width
-        return Trace(frames[real], cells[real], value[real], on_circle(bearings[real]))
+        real = height > significant
+        if not all(real.tolist()):
+            real |= ~beyond[:, :, -1].any(axis=1) & (most(left, right) > significant)
+            frames, cells, value, bearings = frames[real], cells[real], value[real], bearings[real]
+        return Trace(frames, cells, value, on_circle(bearings))

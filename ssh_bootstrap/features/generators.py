@@ -66,8 +66,10 @@ class LocalExtrema:
             find = self.finder(feature.array, self.polarity)
 
             def focus(values: Floats, _: Frames) -> Trace:
-                minima = find(self.polarity * values)
-                return minima._replace(values=self.polarity * minima.values)
+                if self.polarity > 0:
+                    return find(values)
+                maxima = find(-values)
+                return maxima._replace(values=-maxima.values)
 
             suffix = "-lmin" if self.polarity > 0 else "-lmax"
             yield feature.derive(suffix, Kind.FOCUSED_IMAGE, focus, polarity=self.polarity)

@@ -7,6 +7,7 @@ frame when it is used.
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 from ssh_bootstrap.core.models import SensorArray
@@ -73,6 +74,11 @@ class Feature:
     parent: "Feature | None" = None
     compute: Callable[[Any, Frames], Any] = lambda _, frames: frames.senses
 
+    @cached_property
+    def lineage(self) -> tuple["Feature", ...]:
+        """From the raw sense vector down to this."""
+        return (*self.parent.lineage, self) if self.parent else (self,)
+
     def derive(
         self, suffix: str, kind: Kind, compute: Callable[[Any, Frames], Any], **changes: Any
     ) -> "Feature":
@@ -100,12 +106,9 @@ class FeatureTree:
 
     def evaluate(self, names: Collection[str], frames: Frames) -> dict[str, Any]:
         """The named features' values, computing each ancestor once."""
-        values: dict[str, Any] = {}
-
-        def value(feature: Feature) -> Any:
-            if feature.name not in values:
-                given = value(feature.parent) if feature.parent else None
-                values[feature.name] = feature.compute(given, frames)
-            return values[feature.name]
-
-        return {name: value(self.features[name]) for name in names}
+        values: dict[Feature | None, Any] = {None: None}
+        for name in names:
+            for feature in self.features[name].lineage:
+                if feature not in values:
+                    values[feature] = feature.compute(values[feature.parent], frames)
+        return {name: values[self.features[name]] for name in names}

@@ -26,7 +26,8 @@ class Tracker:
 
     def __call__(self, foci: Trace, frames: Frames) -> Trace:
         assert foci.positions is not None
-        seen: list[list[tuple[float, complex]]] = [[] for _ in frames.steps]
+        steps = frames.steps.tolist()
+        seen: list[list[tuple[float, complex]]] = [[] for _ in steps]
         for frame, value, (x, y) in zip(
             foci.frames.tolist(), foci.values.tolist(), foci.positions.tolist(), strict=True
         ):
@@ -34,9 +35,9 @@ class Tracker:
 
         entries = []
         for frame, signals in enumerate(frames.signals.tolist()):
-            if frames.steps[frame] != self._step + 1:
+            if steps[frame] != self._step + 1:
                 self._tracks = {}
-            self._step = frames.steps[frame]
+            self._step = steps[frame]
             self._update(seen[frame], signals)
             entries += [(frame, key, v, p.real, p.imag) for key, (v, p, _) in self._tracks.items()]
         table = np.array(entries).reshape(-1, 5)
@@ -48,26 +49,25 @@ class Tracker:
             key: predict(value, position, signals, not unseen)
             for key, (value, position, unseen) in self._tracks.items()
         }
+        trust = predict.trust
         # A thin thing can slip between two elements, which then see what lies behind it.
-        pairs = sorted(
-            (distance, key, index)
+        # The oldest track has first claim, so that its identity outlasts a lapse.
+        pairs = [
+            (key if trust else 0, distance, key, index)
             for key, (guess, place) in expected.items()
             for index, (value, position) in enumerate(seen)
             if (distance := abs(position - place)) <= self._jump and not predict.hides(guess, value)
-        )
+        ]
         unclaimed = dict(enumerate(seen))
         tracks: dict[int, _State] = {}
-        trust = predict.trust
-        # The oldest track has first claim, so that its identity outlasts a lapse.
-        for _, key, index in sorted(pairs, key=lambda pair: pair[1]) if trust else pairs:
+        for _, _, key, index in sorted(pairs):
             if key in expected and index in unclaimed:
                 (value, position), (guess, place) = unclaimed.pop(index), expected.pop(key)
                 blend = value + trust * (guess - value), position + trust * (place - position)
                 tracks[key] = (*blend, 0)
-        explained = {key for _, key, _ in pairs}
         for key, (value, position) in expected.items():
             unseen = self._tracks[key][2] + 1
-            if unseen <= predict.memory and key not in explained:
+            if unseen <= predict.memory and all(key != pair[2] for pair in pairs):
                 tracks[key] = value, position, unseen
         for value, position in unclaimed.values():
             tracks[next(self._ids)] = value, position, 0
