@@ -41,6 +41,8 @@ class Modeler(Stage):
         dimensions = self.setup.dimensions
         knowledge = board.knowledge(step)
         name, parent = MODELS[knowledge.depth], knowledge.revision
+        if knowledge.dynamic:
+            self._episodes.clear()  # only a retraction leads to another fit, and it voids them
         if name not in self._estimators:
             return
         void = board.progress.retracted[knowledge.depth] if board.progress else 0

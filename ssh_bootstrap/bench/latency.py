@@ -60,8 +60,11 @@ def measure(options: Options) -> Iterator[Figure]:
         nodes = plan_robot({"driver": path, "seed": options.seed, "out": out})
         with running(nodes, one_process, options.folder) as graph:
             idle = _idle_share(graph, len(nodes))
+            began, before = time.monotonic(), sum(graph.cpu_seconds().values())
             delays, stage = _delays(graph, load_driver(path), options)
+            busy = (sum(graph.cpu_seconds().values()) - before) / (time.monotonic() - began)
         yield Figure(f"{layout}, the busiest with no scans", 100 * idle, "% of a core")
+        yield Figure(f"{layout}, all nodes at work", 100 * busy, "% of a core")
         yield Figure(f"{layout}, commands, up to the {stage} stage", len(delays), "commands")
         median, worst = np.percentile(delays, [50, 99])
         yield Figure(f"{layout}, scan to command, median", 1e3 * median, "ms")

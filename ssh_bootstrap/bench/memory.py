@@ -1,6 +1,7 @@
 """Ten robot-hours of errands on a finished map."""
 
 import gc
+import multiprocessing
 from collections.abc import Iterator
 from functools import partial
 
@@ -18,6 +19,12 @@ LOOK_STEPS = 10
 
 
 def measure(options: Options) -> Iterator[Figure]:
+    """In a new process: this one would grow unseen into what the other parts have freed."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        yield from pool.apply(_figures, [options])
+
+
+def _figures(options: Options) -> list[Figure]:
     learner = Learner(load_world(ROOM), load_robot("tank"), options.seed)
     learner.run_until("ready")
     rng, ends = np.random.default_rng(options.seed), list[str]()
@@ -36,12 +43,14 @@ def measure(options: Options) -> Iterator[Figure]:
     for _ in range(10):
         costs.append(tenth())
         sizes.append(_megabytes())
-    yield Figure("time on errands", HOURS * options.scale, "robot-hours")
-    yield Figure("trips that arrived", ends.count("arrived"), f"of {len(ends[1:])}")
-    yield Figure("resident when the map is done", sizes[0], "MB")
-    yield Figure("growth in the first tenth, as the histories fill", sizes[1] - sizes[0], "MB")
-    yield Figure("growth in the other nine", sizes[-1] - sizes[1], "MB", most=2)
-    yield Figure("cost of the last tenth against the first", costs[-1] / costs[0], "x")
+    return [
+        Figure("time on errands", HOURS * options.scale, "robot-hours"),
+        Figure("trips that arrived", ends.count("arrived"), f"of {len(ends[1:])}"),
+        Figure("resident when the map is done", sizes[0], "MB"),
+        Figure("growth in the first tenth, as the histories fill", sizes[1] - sizes[0], "MB"),
+        Figure("growth in the other nine", sizes[-1] - sizes[1], "MB", most=2),
+        Figure("cost of the last tenth against the first", costs[-1] / costs[0], "x"),
+    ]
 
 
 def _megabytes() -> float:

@@ -92,7 +92,7 @@ class _Vectors:
 
     def encode_sample(self, sample: Sample) -> JointState:
         message = self.encode_command(Command(sample.step, sample.applied))
-        message.position = array("d", sample.sense)
+        message.position = array("d", sample.sense.tolist())
         return message
 
     def decode_sample(self, message: JointState) -> Sample:
@@ -101,8 +101,10 @@ class _Vectors:
         senses, motors = self._dimensions.n_senses, self._dimensions.n_motors
         require(len(sense) == senses, f"position needs {senses} numbers")
         require(len(applied) == motors, f"velocity needs {motors} numbers")
-        require(not (np.abs(sense - 0.5) > 0.5).any(), "position must lie in 0..1, or be NaN")
-        require((np.abs(applied) <= 1).all(), "velocity must lie in -1..1")
+        require(
+            not np.count_nonzero(abs(sense - 0.5) > 0.5), "position must lie in 0..1, or be NaN"
+        )
+        require(all(-1 <= value <= 1 for value in message.velocity), "velocity must lie in -1..1")
         return Sample(step, sense, applied)
 
     def encode_features(self, features: Features) -> JointState:

@@ -11,7 +11,7 @@ from std_msgs.msg import Header
 from ssh_bootstrap.agent.stage import fit_interval
 from ssh_bootstrap.agent.wiring import WIRING
 from ssh_bootstrap.core.samples import Dimensions
-from ssh_bootstrap.ros.topic import EVERY, Timebase, Topic
+from ssh_bootstrap.ros.topic import EVERY, LATEST, Timebase, Topic
 
 
 class Ready(NamedTuple):
@@ -28,6 +28,12 @@ def ready_topic(dimensions: Dimensions) -> Topic[Ready]:
         lambda ready: time.header(ready.step, ready.stage),
         lambda header: Ready(header.frame_id, time.step(header)),
     )
+
+
+def roll_call_topic(dimensions: Dimensions) -> Topic[int]:
+    """The step that the source of events is ready for. It paces those that hear nothing else."""
+    time = Timebase(dimensions.period)
+    return Topic("roll_call", Header, LATEST, time.header, time.step)
 
 
 def follows_fit(step: int, dimensions: Dimensions) -> bool:

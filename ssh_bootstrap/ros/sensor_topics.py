@@ -62,27 +62,31 @@ def _topic(form: _Form, size: int, time: Timebase) -> Topic[Reading]:
 
 def _form_of(sensor: Sensor, period: float) -> _Form:
     if (ranges := sensor.ranges) and ranges.at is None:
-        return _Form("scan", LaserScan, lambda v: _scan(v, ranges, period), lambda m: m.ranges)
+        return _Form("scan", LaserScan, _scan_packer(ranges, period), lambda m: m.ranges)
     if sensor.battery:
         return _Form("battery", BatteryState, _battery, lambda m: [m.percentage])
     # ROS has no message for the rest: unevenly spaced rays, or a compass of four channels.
     kind = next(kind for kind, settings in sensor if settings is not None)
     return _Form(
-        kind, JointState, lambda v: JointState(position=array("d", v)), lambda m: m.position
+        kind,
+        JointState,
+        lambda v: JointState(position=array("d", v.tolist())),
+        lambda m: m.position,
     )
 
 
-def _scan(values: Floats, ranges: Ranges, period: float) -> LaserScan:
+def _scan_packer(ranges: Ranges, period: float) -> Callable[[Floats], LaserScan]:
     """A clockwise ring has a negative increment, so the rays keep their numbers."""
-    angles = ranges.angles()
-    return LaserScan(
-        angle_min=float(angles[0]),
-        angle_max=float(angles[-1]),
+    first, last = ranges.angles()[[0, -1]].tolist()
+    # No return is +inf (REP 117). The margin is for the rounding in casting a ray.
+    furthest = ranges.max_range * (1 - 1e-9)
+    return lambda values: LaserScan(
+        angle_min=first,
+        angle_max=last,
         angle_increment=ranges.increment,
         scan_time=period,
         range_max=ranges.max_range,
-        # No return is +inf (REP 117). The margin is for the rounding in casting a ray.
-        ranges=array("f", np.where(values >= ranges.max_range * (1 - 1e-9), np.inf, values)),
+        ranges=array("f", np.where(values >= furthest, np.inf, values).tolist()),
     )
 
 

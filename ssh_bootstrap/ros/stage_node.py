@@ -12,15 +12,15 @@ from ssh_bootstrap.agent.wiring import WIRING
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.models import Model
 from ssh_bootstrap.core.samples import Dimensions, Features, Sample
-from ssh_bootstrap.ros.learner_topics import DIMENSIONS, board_topics
+from ssh_bootstrap.ros.learner_topics import DIMENSIONS, EVENTS, board_topics
 from ssh_bootstrap.ros.node import Node
-from ssh_bootstrap.ros.pacing import Ready, follows_fit, ready_topic
+from ssh_bootstrap.ros.pacing import Ready, follows_fit, ready_topic, roll_call_topic
 from ssh_bootstrap.ros.topic import EVERY, Topic
 
 T = TypeVar("T")
 
 PER_STEP = ("raw_sense", "features")
-ROLL_CALL_SECONDS = 0.1
+SEARCH_SECONDS = 0.1
 # Every call into numpy or ROS gives up the interpreter, and waits this long to get it from a fit.
 SWITCH_SECONDS = 0.0002
 
@@ -69,14 +69,16 @@ class StageNode(Node):
         self._published: dict[str, object] = dict.fromkeys(wiring.writes)
         self._say_ready = self.advertise(ready_topic(dimensions))
 
-        # A stage that acts only on events still needs to see the steps go by, to be paced.
-        paced_by = [name for name in wiring.inputs if name in PER_STEP] or ["raw_sense"]
-        self._expected = dict.fromkeys(paced_by, self.steps)
-        self._inputs = list(dict.fromkeys([*wiring.inputs, *paced_by]))
+        self._inputs = wiring.inputs
+        self._expected = {name: self.steps for name in wiring.inputs if name in PER_STEP}
+        roll_call, makes_events = roll_call_topic(dimensions), set(EVENTS) & set(wiring.writes)
+        self._call_roll = self.advertise(roll_call) if makes_events else None
+        if not self._expected:
+            self.subscribe(roll_call, lambda step: self._say_ready(Ready(self.role, step)))
         self.publish_changes()
         for name in self._inputs:
             self.subscribe(topics[name], partial(self._on_input, name))
-        self._roll_call = self.every(ROLL_CALL_SECONDS, self._look_for_peers)
+        self._search = self.every(SEARCH_SECONDS, self._look_for_peers)
 
     def publish_changes(self) -> None:
         for name, publish in self._outputs.items():
@@ -97,7 +99,7 @@ class StageNode(Node):
 
     def _look_for_peers(self) -> None:
         if all(self.count_publishers(self.resolve_topic_name(name)) for name in self._inputs):
-            self._roll_call.cancel()
+            self._search.cancel()
             self._say_ready(Ready(self.role, self.steps))
 
     def _on_input(self, name: str, value: object) -> None:
@@ -113,3 +115,5 @@ class StageNode(Node):
             self.steps = min(self._expected.values())
             if follows_fit(self.steps, self.stage.setup.dimensions):
                 self._say_ready(Ready(self.role, self.steps))
+                if self._call_roll:
+                    self._call_roll(self.steps)

@@ -12,9 +12,10 @@ def mean_root_difference(values: Floats) -> Floats:
     """(n, n): the mean of sqrt|a - b|. The root keeps a few large jumps from ruling."""
     rows = np.ascontiguousarray(values.T, dtype=np.float32)
     upper = np.zeros((len(rows), len(rows)))
+    scratch = np.empty_like(rows)
     for index, row in enumerate(rows[:-1]):
-        difference = np.abs(rows[index + 1 :] - row)
-        upper[index, index + 1 :] = np.sqrt(difference, out=difference).mean(axis=1)
+        roots = np.subtract(rows[index + 1 :], row, out=scratch[: len(rows) - index - 1])
+        upper[index, index + 1 :] = np.sqrt(np.abs(roots, out=roots), out=roots).mean(axis=1)
     return upper + upper.T
 
 

@@ -22,15 +22,15 @@ def shorten(tour: Ints, distances: Floats) -> Ints:
     tour = tour.copy()
     count = len(tour)
     unimproved = 0
+    edges = distances[tour, np.roll(tour, -1)]  # from each element to the next
     while unimproved < count:
         # Each pass looks at the tour's first edge and element, then rotates the tour by one.
         last, first, second = tour[-1], tour[0], tour[1]
-        here, following = tour[1:-1], tour[2:]
-        edges = distances[here, following]
-        joined = distances[first, following] - edges - distances[last, first]
-        reversal = joined + distances[last, here]
+        from_first = distances[first].take(tour)
+        joined = from_first[2:] - edges[1:-1] - edges[-1]
+        reversal = joined + distances[last].take(tour[1:-1])
         closure = distances[last, second] - distances[first, second]
-        move = joined + distances[first, here] + closure
+        move = joined + from_first[1:-1] + closure
         unimproved += 1
         if min(reversal.min(), move.min()) < -1e-12:
             unimproved = 0
@@ -40,5 +40,6 @@ def shorten(tour: Ints, distances: Floats) -> Ints:
             else:
                 end = move.argmin() + 2
                 tour[:end] = np.append(tour[1:end], first)
-        tour = np.concatenate([tour[1:], tour[:1]])
+            edges = distances[tour, np.roll(tour, -1)]
+        tour, edges = np.concatenate([tour[1:], tour[:1]]), np.concatenate([edges[1:], edges[:1]])
     return tour
