@@ -38,7 +38,7 @@ def measure(options: Options) -> Iterator[Figure]:
     if options.scale >= 1:
         lines.append("paper --quick --workers 1")
     if find_spec("gymnasium"):
-        lines.append(f"rl --worlds t --seeds 1 --episodes 5 --first-seed {seed} --workers 1")
+        lines.append("rl --worlds t --seeds 1 --episodes 5 --workers 1")
     for line in lines:
         yield Figure(line, _cpu_seconds(line, folder), "CPU-s")
 

@@ -26,11 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    # Imported late, so that the other commands do not wait for them.
+    # Imported late, so that the other commands do not wait for it.
     from ssh_bootstrap.inspection.formats import read_recording
-    from ssh_bootstrap.inspection.inspect import inspect
-    from ssh_bootstrap.report import inspection_words as words
-    from ssh_bootstrap.report.inspection_page import render_inspection
 
     path = arguments.recording.expanduser()
     motors = [
@@ -38,6 +35,12 @@ def run(arguments: argparse.Namespace) -> int:
     ]
     recording = read_recording(path, arguments.scan, motors, arguments.period)
     page = make_folder(arguments.out or new_run_folder()) / "report.html"
+
+    # And these later still, so that a refusal does not.
+    from ssh_bootstrap.inspection.inspect import inspect
+    from ssh_bootstrap.report import inspection_words as words
+    from ssh_bootstrap.report.inspection_page import render_inspection
+
     inspection = inspect(recording)
     write_atomically(page, render_inspection(path.resolve().name, inspection))
 

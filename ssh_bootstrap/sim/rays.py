@@ -7,12 +7,12 @@ from collections.abc import Callable
 import numpy as np
 
 from ssh_bootstrap.core.numeric import TAU, Floats, Ints, Points
-from ssh_bootstrap.sim.walls import CELL, Nearby, Walls
+from ssh_bootstrap.sim.walls import CORNER, Nearby, Walls
 
 # From an origin and a heading to each ray's nearness, which is at least that of its reach.
 View = Callable[[complex, float], Floats]
 
-FEW_PAIRS = 4000  # of a ray and a face; up to here it is quickest to try them all
+FEW_PAIRS = 12_000  # of a ray and a face; up to here it is quickest to try them all
 OVERHANG = 1e-9  # of a face's length, so that no ray slips through a corner
 STEEP = 1e12
 EDGE_ON = 1e-11  # metres; it keeps a face that is seen edge-on from dividing rounding by zero
@@ -40,7 +40,7 @@ class Rays:
 
     def _view(self, starts: Points, ends: Points, centre: complex) -> View:
         normals = 1j * (ends - starts) / np.abs(ends - starts)
-        facing = ((centre - starts) * normals.conj()).real > -CELL
+        facing = ((centre - starts) * normals.conj()).real > -CORNER
         starts, ends, normals = starts[facing], ends[facing], normals[facing]
         # Times (x, y, 1), these give a point's height above each face.
         lines = np.column_stack([normals.real, normals.imag, -(starts * normals.conj()).real])

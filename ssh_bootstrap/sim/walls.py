@@ -12,6 +12,7 @@ from ssh_bootstrap.core.numeric import Bools, Floats, Points
 T = TypeVar("T")
 
 CELL = 0.5  # metres; positions in one cell share their list of nearby segments
+CORNER = 0.71 * CELL  # from its centre
 BLOCK = 8  # cells along the side of a block, whose list each of its cells picks from
 KEPT = 512  # lists, so that a long run in a large map takes no more memory than a short one
 NEARBY = 1.0
@@ -71,7 +72,7 @@ class Nearby(Generic[T]):
         @lru_cache(KEPT)
         def in_cell(x: int, y: int) -> T:
             centre, (a, b) = complex(x + 0.5, y + 0.5) * CELL, in_block(x // BLOCK, y // BLOCK)
-            near = _distances(centre, a, b) <= reach + CELL
+            near = _distances(centre, a, b) <= reach + CORNER
             return prepare(a[near], b[near], centre)
 
         self._in_cell = in_cell

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.files import PathLike, locate, read_yaml
-from ssh_bootstrap.core.numeric import TAU, Floats
+from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Points
 from ssh_bootstrap.core.schema import Schema, parse, require
 from ssh_bootstrap.sim.bitmap import Bitmap
 from ssh_bootstrap.sim.floor_plan import FloorPlan
@@ -55,13 +55,11 @@ class World(Schema):
         return inside and not any(obstacle.contains(x, y) for obstacle in self.obstacles)
 
     def walls(self) -> Walls:
-        lines = [shape.points() @ np.array([1, 1j]) for shape in self.shapes]
-        segments = [(line[:-1], line[1:]) for line in lines]
-        drawn = sum(len(line) - 1 for line in lines)
+        parts = [_segments(shape, solid=shape is not self.room) for shape in self.shapes]
         if self.map:
-            segments.append(self.map.segments())
-        starts, ends = map(np.concatenate, zip(*segments, strict=True))
-        return Walls(starts, ends, one_sided=np.arange(len(starts)) >= drawn)
+            starts, ends = self.map.segments()
+            parts.append((starts, ends, np.full(len(starts), True)))
+        return Walls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def draw_start(
         self, walls: Walls, radius: float, rng: np.random.Generator
@@ -83,6 +81,16 @@ class World(Schema):
             return rng.permutation(self.map.spots(clearance))[:START_TRIES]
         corners = self.shapes[0].points()
         return rng.uniform(corners.min(axis=0), corners.max(axis=0), (START_TRIES, 2))
+
+
+def _segments(shape: Shape, solid: bool) -> tuple[Points, Points, Bools]:
+    """As `Walls` takes them. A polygon may cross itself, so both its sides are kept."""
+    line = shape.points() @ np.array([1, 1j])
+    starts, ends = line[:-1], line[1:]
+    one_sided = solid and bool(shape.box or shape.circle)
+    if one_sided and (starts.conj() * ends).imag.sum() > 0:
+        starts, ends = ends, starts
+    return starts, ends, np.full(len(starts), one_sided)
 
 
 def load_world(name_or_path: PathLike) -> World:
