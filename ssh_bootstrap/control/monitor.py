@@ -69,7 +69,10 @@ class Monitor:
         if all(way.any() and opposite[way].mean() > least for way, least in ways):
             return Fault(1, "advancing now has the opposite effect")
 
-        if min(map(len, sweeps)) >= 1.5 * symptoms.pair:
+        if min(map(len, sweeps)) >= max(3, 1.5 * symptoms.pair):
+            there, back = map(symptoms.travels, sweeps)
+            if self._array.shape == "ring" and there * back < 0 and min(abs(there), abs(back)) > 0.3:
+                return Fault(1, "turning now moves the robot from its spot")
             broken = np.all([symptoms.contradicted(way, 0.2) for way in sweeps], axis=0)
             broken |= np.all([symptoms.out_of_order(way) for way in sweeps], axis=0)
             if broken.any():

@@ -107,6 +107,21 @@ class Symptoms:
         telling = np.abs(expected) > 0.5 * plant.speed * self.pair
         return expected[telling], self._across(np.array(nearest), starts)[telling]
 
+    def travels(self, starts: Ints) -> float:
+        """How many margins all that is near recedes, between the early and the late of these pairs.
+
+        A passer-by moves the nearest reading but few others, and a turn moves none for long.
+        """
+        plant, polarity = self._plant, self._plant.variable.polarity
+        near = np.quantile(self._values, [0.02, 0.25], axis=1)
+        early, _, late = (np.median(near[:, part], axis=1) for part in np.array_split(starts, 3))
+        moves = [
+            plant.radius(polarity * after) - plant.radius(polarity * before)
+            for before, after in zip(early.tolist(), late.tolist(), strict=True)
+        ]
+        agreed = min(moves, key=abs) * (moves[0] * moves[1] > 0)
+        return float(agreed / plant.dynamic.margin)
+
     def contradicted(self, starts: Ints, often: float) -> Bools:
         """The elements that, in a spin, often read unlike anything just seen in their direction."""
         image, visible = self._resample(self._values[starts]), self._resample.visible
