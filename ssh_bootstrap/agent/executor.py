@@ -63,7 +63,7 @@ class BehaviorExecutor(Stage):
 
         traveller = self._policy if isinstance(self._policy, Traveller) else None
         if traveller:
-            if self._awaits(traveller.stride, board.order):
+            if self._awaits(board.stride, board.order):
                 return
             traveller.observe(now, self._run.behavior if self._run else None, board.order)
         if board.progress and board.progress.stage == "stuck":
