@@ -71,7 +71,11 @@ class Monitor:
 
         if min(map(len, sweeps)) >= max(3, 1.5 * symptoms.pair):
             there, back = map(symptoms.travels, sweeps)
-            if self._array.shape == "ring" and there * back < 0 and min(abs(there), abs(back)) > 0.3:
+            if (
+                self._array.shape == "ring"
+                and there * back < 0
+                and min(abs(there), abs(back)) > 0.3
+            ):
                 return Fault(1, "turning now moves the robot from its spot")
             broken = np.all([symptoms.contradicted(way, 0.2) for way in sweeps], axis=0)
             broken |= np.all([symptoms.out_of_order(way) for way in sweeps], axis=0)

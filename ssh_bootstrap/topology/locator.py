@@ -150,8 +150,9 @@ class Locator:
         if station >= first_laid:
             # Of a stretch laid twice, the later copy is the truer. The earlier is left loose.
             self._link(Visit(len(chart) - 1, mark.stride), seen, station, mark.stride)
-            lap = mark.normal - self.trail[station - first_laid].normal
-            ground.enclosed |= mark.stride.way * lap < -TAU / 2
+            lap = chart.points[station:]
+            area = (lap.conj() * np.roll(lap, -1)).imag.sum()
+            ground.enclosed |= bool(mark.stride.way * area < 0)
         else:
             born, birth = int(self._closures.all["born"][0]), self._birth()
             last = self._left

@@ -15,6 +15,7 @@ from ssh_bootstrap.topology.spots import SAME
 
 ANYWHERE = -11.0  # the odds on any one station, at first
 LATE = -3.0  # and on a story that explains only the later part of the journey
+FALSE_ALARM = 4.0  # margins
 UNLIKE = -3.5
 AT_FIRST, LATELY, NEARBY = range(3)  # how a rival was born
 
@@ -71,7 +72,8 @@ class Search:
         self._fresh = False
 
     def _spawn_near(self, wall: Sighting) -> None:
-        if not self._reckoned:
+        # A false alarm shows at once. Later on, such rivals would only delay the answer.
+        if not self._reckoned or (self._handicap and self._strayed > FALSE_ALARM):
             return
         chart, (point, turn) = self.ground.chart, self._reckoned
         stations = chart.stations

@@ -243,7 +243,10 @@ def test_a_spoilt_map_is_refused(ell, tmp_path, spoil):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_a_users_random_picks_leave_it_able_to_finish_the_map(ell, seed):
-    agent, rng = Agent.restore(ell.agent.snapshot().but(map_model=None)), np.random.default_rng(seed)
+    agent, rng = (
+        Agent.restore(ell.agent.snapshot().but(map_model=None)),
+        np.random.default_rng(seed),
+    )
     trial = Trial(Simulator(BOX, ell.simulator.robot, seed), agent, "map")
     agent.act("pause")
     for _ in trial.run(200):
