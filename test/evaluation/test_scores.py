@@ -45,7 +45,13 @@ def test_a_lap_must_be_whole_brisk_closed_loop_and_free_of_contact(toured_tank, 
 
 
 def test_a_look_alike_corner_is_not_a_return(toured_tank, status):
-    corners = [a._replace(view=1) for a in toured_tank.log.arrivals if a.action == "follow+"]
+    moments, walls = toured_tank.log.moments, toured_tank.simulator.walls
+    corners = [
+        arrival._replace(view=1)
+        for arrival in toured_tank.log.arrivals
+        if arrival.action == "follow+"
+        and min(abs(walls.starts - moments[arrival.moment].position)) < 0.6
+    ]
     for count, returned in ((4, False), (5, True)):
-        log = Log(toured_tank.log.moments, corners[:count])
+        log = Log(moments, corners[:count])
         assert score(log, toured_tank.simulator, status)["returned_to_view"] == returned
