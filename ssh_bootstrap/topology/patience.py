@@ -12,6 +12,7 @@ RUT = 4.5  # it is in a rut if it keeps this near one point for so many halts, o
 RUT_HALTS, RUT_TRAVEL = 12, 40.0
 PATCH = 4.0
 NOTHING_NEW = 600.0
+MAX_LAPS = 12  # of one trail that does not close
 MAX_STATIONS = 30_000
 
 
@@ -54,7 +55,10 @@ class Patience:
         elif patch not in self._patches:
             self._patches.add(patch)
             self._grew = stride.travel
-        if stride.travel - self._grew > max(NOTHING_NEW, 3 * (self._grew - self._began)):
+        circling = locator.trail and abs(locator.winding()) > MAX_LAPS * TAU
+        if circling or stride.travel - self._grew > max(
+            NOTHING_NEW, 3 * (self._grew - self._began)
+        ):
             self.trouble = (
                 "the same ground never looks the same twice; the wheels may slip too much, or "
                 "too many things may be moving about"

@@ -130,9 +130,10 @@ class Traveller(Repertoire):
         return None
 
     def _settled_wall(self) -> float | None:
-        return self._surveyor.normal(
-            min(self._settle.lasting, key=self._plant.excess, default=None)
-        )
+        """The one alongside; in a corner there is another, just as near."""
+        surveyor, side = self._surveyor, self._way * TAU / 4
+        beside = (t for t in self._settle.lasting if abs(surveyor.bearing(t) - side) < TAU / 8)
+        return surveyor.normal(next(beside, None))
 
     def _has_new_order(self) -> bool:
         new, old = self._order, self._obeying
