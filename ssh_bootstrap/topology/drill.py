@@ -33,6 +33,7 @@ def drill(surveyor: Surveyor, way: Way, wall: Callable[[], float | None]) -> Ste
     odometer = surveyor.odometer
     yield "settle"
     yield "spin"
+    yield Order(answers=0, kind="follow", way=way, until=odometer.travel)
     yield "settle"
     before, start, leg = wall(), odometer.travel, surveyor.leg
     yield Order(answers=0, kind="follow", way=-way, until=start + LENGTH)
