@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ssh_bootstrap.core.numeric import Bools, Floats, Ints, robust_weights, wrap
+from ssh_bootstrap.core.numeric import Bools, Floats, Ints, Points, robust_weights, wrap
 from ssh_bootstrap.inspection.dead_band import find_dead_band
 from ssh_bootstrap.inspection.findings import DeadBand, Driving, Estimate, Lack
-from ssh_bootstrap.inspection.matching import Points
 from ssh_bootstrap.inspection.recording import TWIST
 from ssh_bootstrap.inspection.response import MIN_PAIRS, NOISE, Response, fit, scale_of
 

@@ -7,13 +7,10 @@ the result cannot lean toward what it will be compared with.
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Ints
+from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Ints, Points
 from ssh_bootstrap.robot.scans import Bins, Scan
-
-Points = NDArray[np.complex128]
 
 CELL = 0.05  # metres; returns this close are averaged, or noise would hide a wall's direction
 MAX_POINTS = 150  # of the second scan

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ssh_bootstrap.core.numeric import Bools, Floats, Ints
-from ssh_bootstrap.inspection.matching import Points, match
+from ssh_bootstrap.core.numeric import Bools, Floats, Ints, Points
+from ssh_bootstrap.inspection.matching import match
 from ssh_bootstrap.inspection.recording import Commands
 from ssh_bootstrap.robot.scans import Scan
 

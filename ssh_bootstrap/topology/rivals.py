@@ -69,9 +69,9 @@ class Rivals:
     def __len__(self) -> int:
         return len(self.all)
 
-    def pose(self, index: int = 0) -> Pose:
-        """The position on the chart, and the turn from the odometer's frame."""
-        return Pose(complex(self.all["point"][index]), float(self.all["turn"][index]))
+    def pose(self) -> Pose:
+        """The best one's position on the chart, and the turn from the odometer's frame."""
+        return Pose(complex(self.all["point"][0]), float(self.all["turn"][0]))
 
     def place(self, pose: Pose, askew: float = 0.03) -> None:
         """Have just this one. `askew` is the doubt on its heading."""

@@ -1,6 +1,5 @@
 """Finds a lost robot on a site that it knows."""
 
-import cmath
 import math
 
 import numpy as np
@@ -47,8 +46,7 @@ class Search:
         rivals.move(shift)
         self._strayed += abs(shift)
         if self._reckoned:
-            point, turn = self._reckoned
-            self._reckoned = Pose(point + shift * cmath.rect(1, turn), turn)
+            self._reckoned = self._reckoned.of(Pose(shift, 0.0))
         for wall in walls:
             rivals.see(wall, wall.surprise(min(abs(shift), 1.0)))
             shift = 0j
