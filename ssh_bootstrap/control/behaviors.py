@@ -84,10 +84,14 @@ class ModelledBehavior(Behavior):
         for track in now.tracks:
             closing = direction * plant.closing(track)
             # One that is barely being neared will pass by, unless it is already too near.
-            least = 0.3 if plant.error(track) > -self.tolerances.on_path else 0.05
+            least = self.grazing(track) if plant.error(track) > -self.tolerances.on_path else 0.05
             if track is not beside and closing > least * plant.speed:
                 room = min(room, plant.excess(track) / closing)
         return room
+
+    def grazing(self, track: Track) -> float:
+        """The share of top speed at which it must be neared, to be in the way."""
+        return 0.3
 
     def blocked(self, room: float, tolerance: float) -> bool:
         return room * self.plant.speed < tolerance * self.plant.dynamic.margin
