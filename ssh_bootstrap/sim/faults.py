@@ -94,6 +94,7 @@ class MotorFaults:
         self._speeds: Floats = np.zeros(count)
         self._doomed = rng.integers(count)
         self.signs = np.ones(count)
+        self.any = any((faults.lag, faults.dead_band, faults.mishap, faults.inertia, faults.slip))
 
     def __call__(self, signals: Floats, seconds: float) -> Floats:
         faults = self._faults

@@ -26,6 +26,8 @@ class Rays:
 
     def __init__(self, walls: Walls, angles: Floats, reach: float, glancing: float = 0.0) -> None:
         self.directions: Points = np.exp(1j * angles)
+        self._vectors = np.array([self.directions.real, self.directions.imag])
+        self._scratch = np.empty(3 * min(FEW_PAIRS, 2 * len(walls.starts) * len(angles)))
         self._least, self._glancing = 1.0 / reach, glancing
         self._views = Nearby(*walls.faces(), reach, self._view)
 
@@ -36,7 +38,7 @@ class Rays:
         self._even = bool(np.ptp(np.diff(self._angles)) < 1e-12)
 
     def cast(self, origin: complex, heading: float) -> Floats:
-        return 1.0 / self._views(origin)(origin, heading)
+        return np.reciprocal(self._views(origin)(origin, heading))
 
     def _view(self, starts: Points, ends: Points, centre: complex) -> View:
         normals = 1j * (ends - starts) / np.abs(ends - starts)
@@ -56,19 +58,26 @@ class Rays:
         """
         along = ends - starts
         points = np.array([along, ends + OVERHANG * along, OVERHANG * along - starts])
-        weights = np.broadcast_to([[0.0], [1.0], [-1.0]], points.shape)
+        weights = np.array([[0.0], [1.0], [-1.0]]).repeat(len(along), axis=1)
         scale = np.array([[1.0], [STEEP], [STEEP]]) / np.abs(along)
         forms = (np.array([points.imag, -points.real, weights]) * scale).reshape(3, -1)
-        lines = np.tile(lines + np.array([0.0, 0.0, EDGE_ON]), (3, 1))
-        rays = np.array([self.directions.real, self.directions.imag])
-        shape, least = (3, len(starts), len(self.directions)), self._least
+        lines = np.concatenate([lines + np.array([0.0, 0.0, EDGE_ON])] * 6)
+
+        # The arrays are so small that making them would cost more than filling them.
+        pose, turned = np.empty(9), np.empty((2, forms.shape[1]))
+        to_ray, point, flat, columns = pose[:6].reshape(2, 3), pose[6:], turned.ravel(), turned.T
+        rays, least = self._vectors, self._least
+        pairs = self._scratch[: len(columns) * rays.shape[1]].reshape(-1, rays.shape[1])
+        nearness, after_start, before_end = pairs.reshape(3, -1, rays.shape[1])
 
         def view(origin: complex, heading: float) -> Floats:
             x, y, cos, sin = origin.real, origin.imag, math.cos(heading), math.sin(heading)
             # From a ray in the body's frame to its direction, and its moment about zero.
-            pose = np.array([(cos, sin, x * sin - y * cos), (-sin, cos, x * cos + y * sin)])
-            turned = pose.dot(forms) / lines.dot((x, y, 1.0))
-            nearness = np.minimum.reduce(turned.T.dot(rays).reshape(shape))
+            pose[:] = cos, sin, x * sin - y * cos, -sin, cos, x * cos + y * sin, x, y, 1.0
+            to_ray.dot(forms, turned)
+            np.divide(flat, lines.dot(point), flat)
+            columns.dot(rays, pairs)
+            np.minimum(nearness, np.minimum(after_start, before_end), out=nearness)
             nearest: Floats = np.maximum.reduce(nearness, initial=least)
             return nearest
 

@@ -64,9 +64,9 @@ class Simulator:
 
     def drive(self, motors: Floats) -> None:
         """Hold these motor signals, each in -1..1, for one period."""
-        forward, left, turn = self._step_matrix.dot(
-            self.motor_faults(motors, self.seconds)
-        ).tolist()
+        if self.motor_faults.any:
+            motors = self.motor_faults(motors, self.seconds)
+        forward, left, turn = self._step_matrix.dot(motors).tolist()
         chord = math.sin(turn / 2) / (turn / 2) if turn else 1.0
         self._move(complex(forward, left) * cmath.rect(chord, self.heading + turn / 2))
         self.heading += turn
