@@ -38,6 +38,7 @@ LAUNCH_ARGUMENTS: dict[str, tuple[str, str]] = {
         for name, p in PARAMETERS.items()
         if name in SIMULATED
     },
+    "one_process": ("true", "Whether to run the nodes in one process, which is quicker."),
     "rviz": ("true", "Whether to open RViz."),
     "namespace": ("", "The namespace of every node and topic."),
     "params_file": ("", "A ROS parameter file. The other arguments override it."),

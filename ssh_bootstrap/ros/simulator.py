@@ -12,6 +12,8 @@ from ssh_bootstrap.ros.sensor_topics import Reading, sensor_topics
 from ssh_bootstrap.sim.simulator import Simulator
 
 REPEAT_SECONDS = 0.2
+TICK_SECONDS = 0.005
+CATCH_UP_SECONDS = 0.5  # so much delay, as by a fit, is made good in the steps that follow
 
 
 class SimulatorNode(Node):
@@ -31,10 +33,10 @@ class SimulatorNode(Node):
         self.subscribe(cmd_vel_topic(robot), self._on_command)
         self.subscribe(ready_topic(robot.dimensions()), self._on_ready)
         self.every(REPEAT_SECONDS, self._on_stall)
-        # While this timer runs, the step has not yet lasted as long as `speed` asks.
-        self._cap = (
-            self.every(robot.period / settings.speed, self._on_due) if settings.speed else None
-        )
+        self._interval = robot.period / settings.speed if settings.speed else 0.0
+        self._due = 0.0  # the next step may not come before this
+        if self._interval:
+            self.every(max(self._interval, TICK_SECONDS), self._advance)
 
     def _on_ready(self, ready: Ready) -> None:
         self._pacer.hear(ready)
@@ -49,14 +51,9 @@ class SimulatorNode(Node):
             self._command = command
             self._advance()
 
-    def _on_due(self) -> None:
-        assert self._cap
-        self._cap.cancel()
-        self._advance()
-
     def _advance(self) -> None:
         before, command, simulator = self._pose, self._command, self._simulator
-        early = self._cap and not self._cap.is_canceled()
+        early = time.monotonic() < self._due
         if not (before and command) or early or self._pacer.behind(before.step + 1):
             return
         simulator.drive(command.motor.clip(-1.0, 1.0))
@@ -67,9 +64,9 @@ class SimulatorNode(Node):
         self._sense(Pose(before.step + 1, simulator.position, simulator.heading, velocity))
 
     def _sense(self, pose: Pose) -> None:
-        if self._cap:
-            self._cap.reset()
-        self._pose, self._command, self._sensed_at = pose, None, time.monotonic()
+        now = time.monotonic()
+        self._due = max(self._due if self._pose else now, now - CATCH_UP_SECONDS) + self._interval
+        self._pose, self._command, self._sensed_at = pose, None, now
         self._readings = [Reading(pose.step, values) for values in self._simulator.read()]
         self._publish_pose(pose)
         self._publish_readings()

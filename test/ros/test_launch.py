@@ -17,14 +17,15 @@ def launch(graph, *arguments):
     graph.python("launch", ROS2, "launch", *file, "rviz:=false", *arguments)
 
 
-def test_it_starts_every_node_in_the_namespace_and_saves_on_ctrl_c(graph):
+@pytest.mark.parametrize(("layout", "processes"), [((), 1), (("one_process:=false",), len(NODES))])
+def test_it_starts_every_node_in_the_namespace_and_saves_on_ctrl_c(graph, layout, processes):
     graph.watch(STATUS)
-    launch(graph, f"namespace:={graph.namespace}", "world:=empty", "speed:=0", "out:=2024")
+    launch(graph, f"namespace:={graph.namespace}", "world:=empty", "speed:=0", "out:=2024", *layout)
     graph.wait(lambda: json.loads(graph.latest("status"))["stage"] == "mapping")
     running = graph.node.get_node_names_and_namespaces()
     assert {(name, f"/{graph.namespace}") for name in NODES} <= set(running)
     assert graph.stop() == {"launch": 0}
-    assert graph.log("launch").count("process has finished cleanly") == len(NODES)
+    assert graph.log("launch").count("process has finished cleanly") == processes
     assert json.loads((graph.folder / "2024" / "model.json").read_text())["dynamic_model"]
 
 
