@@ -2,8 +2,7 @@
 
 import math
 from collections import deque
-
-import numpy as np
+from statistics import fmean
 
 PATIENCE = 2.4  # periods: one lost message is forgiven, and zero is out before the third is due
 INTERVALS = 20
@@ -24,8 +23,8 @@ class Watchdog:
         self.last = now
         if len(self._intervals) >= FEWEST:
             # A mean, as messages can come in bursts, but one that an outage cannot stretch.
-            intervals = np.sort(self._intervals)
-            self.period = float(intervals.clip(max=intervals[len(intervals) * 3 // 4 - 1]).mean())
+            longest = sorted(self._intervals)[len(self._intervals) * 3 // 4 - 1]
+            self.period = fmean([min(interval, longest) for interval in self._intervals])
 
     def is_fresh(self, now: float) -> bool:
         return self.period is not None and now - self.last <= PATIENCE * self.period

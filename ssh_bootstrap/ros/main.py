@@ -1,5 +1,7 @@
 """Runs nodes: one as an executable of its name, or all of them in one process."""
 
+import gc
+import os
 import signal
 import sys
 import threading
@@ -37,6 +39,10 @@ CLASSES: dict[str, type[Node]] = {
     "visualizer": Visualizer,
 }
 
+# No command waits for these, so on a real robot they give way to the nodes that it does wait for.
+UNHURRIED = "sensory_modeler", "motor_modeler", "action_model_learner", "view_abstractor"
+NICENESS = 5
+
 STOP_SIGNALS = signal.SIGINT, signal.SIGTERM, signal.SIGHUP  # the last, when ssh drops
 CHECK_SECONDS = 0.1
 
@@ -72,6 +78,11 @@ def spin(
             executor.add_node(node)
             nodes.append(node)
         way_out.callback(executor.shutdown)
+
+        # Or each full collection walks all that was imported, and stalls the robot for 0.1 s.
+        gc.freeze()
+        if all(node.settings.real_time and node.role in UNHURRIED for node in nodes):
+            os.nice(NICENESS)
 
         finished: Future[None] = Future()
 

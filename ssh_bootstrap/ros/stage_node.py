@@ -22,7 +22,7 @@ T = TypeVar("T")
 PER_STEP = ("raw_sense", "features")
 SEARCH_SECONDS = 0.1
 # Every call into numpy or ROS gives up the interpreter, and waits this long to get it from a fit.
-SWITCH_SECONDS = 0.0002
+SWITCH_SECONDS = 0.00005
 
 
 class StageNode(Node):
