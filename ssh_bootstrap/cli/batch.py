@@ -23,7 +23,7 @@ def add_batch_options(parser: argparse.ArgumentParser) -> None:
 
 def run_batch(jobs: Sequence[Job], arguments: argparse.Namespace) -> tuple[Path, list[Row]]:
     """The output folder, and the rows in the order of the jobs."""
-    # Imported late, so that the other commands do not wait for scipy.stats.
+    # Imported late, so that a refusal does not wait for scipy.stats.
     from ssh_bootstrap.evaluation.sweep.results import gather
 
     out = make_folder(arguments.out or new_run_folder())

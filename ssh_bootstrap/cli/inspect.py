@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ssh_bootstrap.cli.options import add_out_option, positive_number
 from ssh_bootstrap.core.files import make_folder, new_run_folder, write_atomically
+from ssh_bootstrap.inspection.formats import read_recording
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,9 +27,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    # Imported late, so that the other commands do not wait for it.
-    from ssh_bootstrap.inspection.formats import read_recording
-
     path = arguments.recording.expanduser()
     motors = [
         name.strip() for given in arguments.motors for name in given.split(",") if name.strip()
@@ -36,7 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     recording = read_recording(path, arguments.scan, motors, arguments.period)
     page = make_folder(arguments.out or new_run_folder()) / "report.html"
 
-    # And these later still, so that a refusal does not.
+    # Imported late, so that a refusal does not wait for matplotlib.
     from ssh_bootstrap.inspection.inspect import inspect
     from ssh_bootstrap.report import inspection_words as words
     from ssh_bootstrap.report.inspection_page import render_inspection

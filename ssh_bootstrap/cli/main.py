@@ -26,12 +26,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         allow_abbrev=False,
     )
     commands = parser.add_subparsers(dest="command", required=True)
+    words = sys.argv[1:] if argv is None else argv
     for name, summary in COMMANDS.items():
-        module = importlib.import_module(f"ssh_bootstrap.cli.{name}")
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        command.set_defaults(run=module.run)
-        module.add_arguments(command)
-    arguments = parser.parse_args(argv)
+        if name in words[:1]:  # only the one that is asked for is loaded
+            module = importlib.import_module(f"ssh_bootstrap.cli.{name}")
+            command.set_defaults(run=module.run)
+            module.add_arguments(command)
+    arguments = parser.parse_args(words)
     try:
         return int(arguments.run(arguments))
     except InputError as error:

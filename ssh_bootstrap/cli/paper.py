@@ -21,16 +21,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    # Imported late, so that the other commands do not wait for scipy.stats and matplotlib.
+    seeds = SEEDS if arguments.seeds is None else arguments.seeds
+    if not 1 <= seeds <= MAX_SEEDS:
+        raise InputError(f"--seeds: must be from 1 to {MAX_SEEDS}, not {seeds}")
+
+    # Imported late, so that a refusal does not wait for scipy.stats and matplotlib.
     from ssh_bootstrap.evaluation.experiments.protocols import PROTOCOLS, experiments, room_by_room
     from ssh_bootstrap.evaluation.sweep.results import as_csv
     from ssh_bootstrap.report import paper_tables
     from ssh_bootstrap.report.paper_page import render_paper
     from ssh_bootstrap.report.sweep_page import aligned
 
-    seeds = SEEDS if arguments.seeds is None else arguments.seeds
-    if not 1 <= seeds <= MAX_SEEDS:
-        raise InputError(f"--seeds: must be from 1 to {MAX_SEEDS}, not {seeds}")
     if arguments.quick:
         jobs = experiments(1, [name for name in PROTOCOLS if name != "budget"])
     else:

@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
             raise InputError(f"--{name}: must be from 1 to {limit}, not {count}")
     if not importlib.util.find_spec("gymnasium"):
         raise InputError("rl needs Gymnasium: install the package's [gym] extra")
-    # Imported late, so that the other commands need neither Gymnasium nor matplotlib.
+    # Imported late, as Gymnasium is an extra.
     from ssh_bootstrap.evaluation.sweep.results import as_csv
     from ssh_bootstrap.gym.benchmark import lessons
     from ssh_bootstrap.report import rl_page

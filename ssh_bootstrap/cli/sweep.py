@@ -16,11 +16,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    # Imported late, so that the other commands do not wait for scipy.stats and matplotlib.
+    jobs = load_jobs(arguments.file)
+
+    # Imported late, so that a refusal does not wait for scipy.stats and matplotlib.
     from ssh_bootstrap.evaluation.sweep import results
     from ssh_bootstrap.report.sweep_page import render_sweep, summary_text
 
-    out, rows = run_batch(load_jobs(arguments.file), arguments)
+    out, rows = run_batch(jobs, arguments)
     summaries = results.summarise(rows)
     write_atomically(out / "runs.csv", results.as_csv(rows))
     write_atomically(out / "summary.csv", results.as_csv(results.summary_rows(summaries)))

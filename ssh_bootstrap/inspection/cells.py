@@ -12,7 +12,7 @@ from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.numeric import Floats
 
 SEPARATORS = "\t;,| "
-SAMPLE_LINES = 300
+SAMPLE_LINES, SAMPLE_CHARACTERS = 300, 400_000
 BLANKS = {"", "-", "--", "?", "na", "n/a", "#n/a", "none", "null"}
 MAX_SKIPPED = 0.05  # of the rows; a serial line garbles a few
 GROUPED = re.compile(r"-?[1-9]\d{0,2},\d{3}")
@@ -34,7 +34,7 @@ class Cells:
 
     def __init__(self, text: Iterable[str]) -> None:
         lines = ((n, line) for n, line in enumerate(text, 1) if line.strip(SEPARATORS + '"\r\n'))
-        sample = list(itertools.islice(lines, SAMPLE_LINES))
+        sample = list(_first(lines))
         self._separator = max(
             SEPARATORS, key=lambda mark: sum(_numbers(_split(t, mark)) for _, t in sample[-30:])
         )
@@ -99,6 +99,15 @@ class Cells:
             return f"has {len(row)} cells where the others have {self._width}"
         words = (row[i] for i in self.numeric if i < len(row) and number(row[i]) is None)
         return next((f"has {word[:20]!r} in place of a number" for word in words), "")
+
+
+def _first(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Enough to learn the form from; few if they are long, so that a refusal is quick."""
+    characters = 0
+    for place, line in itertools.islice(lines, SAMPLE_LINES):
+        yield place, line
+        if (characters := characters + len(line)) > SAMPLE_CHARACTERS:
+            return
 
 
 def _split(line: str, separator: str) -> list[str]:
