@@ -13,6 +13,9 @@ from ssh_bootstrap.core.samples import Features, Track
 
 MakeLaws = Callable[[Plant], Laws]
 
+CREEP = 0.5  # of full drive
+MOST_URGE = 1.5  # a creep grows by its own size each second, up to so many times
+
 
 class Behavior(ABC):
     """Each step calls `done` and then, unless it is, `output`."""
@@ -57,14 +60,20 @@ class ModelledBehavior(Behavior):
         self.laws = make_laws(plant)
         self.tolerances = self.laws.tolerances
         self.started = 0
+        self._creeping = 0.0  # seconds
 
     def init(self, now: Features) -> None:
         super().init(now)
         self.laws = self._make_laws(self.plant)
-        self.started = now.sample.step
+        self.started, self._creeping = now.sample.step, 0.0
 
     def output(self, now: Features) -> Floats:
-        return self.plant.command(*self.drive(now))
+        advance, turn = self.drive(now)
+        gentle = abs(advance) + abs(turn) < CREEP
+        self._creeping = (self._creeping + self.plant.period) * gentle
+        # An approach ends in a moment, unless a motor's dead band is swallowing it.
+        urge = 1.0 + min(max(self._creeping - self.tolerances.creep, 0.0), MOST_URGE)
+        return self.plant.command(urge * advance, urge * turn)
 
     @abstractmethod
     def drive(self, now: Features) -> Drive: ...

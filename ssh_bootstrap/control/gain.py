@@ -1,6 +1,6 @@
 """A sensor need not be linear: the same motion changes it more at some values than at others."""
 
-import bisect
+from bisect import bisect
 
 import numpy as np
 
@@ -42,16 +42,12 @@ class Ruler:
         self._distances: list[float] = (edges[0] + np.cumsum(lengths) - lengths).tolist()
 
     def gain(self, value: float) -> float:
-        return self._gains[_cell(self._values, value)]
+        return self._gains[bisect(self._values, value, 1) - 1]
 
     def distance(self, value: float) -> float:
-        cell = _cell(self._values, value)
+        cell = bisect(self._values, value, 1) - 1
         return self._distances[cell] + (value - self._values[cell]) / self._gains[cell]
 
     def value(self, distance: float) -> float:
-        cell = _cell(self._distances, distance)
+        cell = bisect(self._distances, distance, 1) - 1
         return self._values[cell] + (distance - self._distances[cell]) * self._gains[cell]
-
-
-def _cell(starts: list[float], at: float) -> int:
-    return bisect.bisect(starts, at, 1) - 1

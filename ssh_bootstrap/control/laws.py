@@ -20,6 +20,7 @@ class Tolerances(NamedTuple):
     off_path: float  # and is abandoned beyond this
     turned: float  # a turn is done this near a constant context
     aligned: float  # a path can be taken this near one
+    creep: float = math.inf  # seconds for which a gentle drive is borne before it is urged on
 
 
 class Laws(Protocol):
@@ -64,7 +65,7 @@ def facing(angle: float) -> float:
 class SteeringLaws:
     """The default: steer the context to where advancing removes the error."""
 
-    tolerances = Tolerances(homed=0.06, on_path=0.35, off_path=0.8, turned=0.06, aligned=0.3)
+    tolerances = Tolerances(homed=0.06, on_path=0.35, off_path=0.8, turned=0.06, aligned=0.3, creep=1.0)
 
     LOOKAHEAD_SECONDS = 0.7
     STEEPEST = 0.6

@@ -43,11 +43,10 @@ class Turn(Path):
     def init(self, now: Features) -> None:
         super().init(now)
         self.turned = 0.0
-        self._left, self.side, self.track = min(
-            (self._to_go(track, side, self.tolerances.aligned), side, track)
-            for track in self.on_target(now)
-            for side in self.sides()
-        )
+        self._left, self.side, self.track = self._first(self.on_target(now))
+        # A preference for a track that is there already would only turn a full circle.
+        if self._left > TAU - self.tolerances.aligned:
+            self._left, self.side, self.track = self._first(ModelledBehavior.on_target(self, now))
 
     def drive(self, now: Features) -> Drive:
         turn = self.direction * abs(turn_by(self.plant, self._left))
@@ -61,6 +60,14 @@ class Turn(Path):
             self.track = track
             self._left = self._to_go(track, self.side, self._left - TAU / 2)
         return self._left < self.tolerances.turned or super().done(now)
+
+    def _first(self, tracks: list[Track]) -> tuple[float, int, Track]:
+        """The least turn that brings one of them to a constant context, with the two."""
+        return min(
+            (self._to_go(track, side, self.tolerances.aligned), side, track)
+            for track in tracks
+            for side in self.sides()
+        )
 
     def _to_go(self, track: Track, side: int, least: float) -> float:
         """The angle to turn, in this behaviour's direction, that is at least `least`."""

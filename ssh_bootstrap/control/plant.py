@@ -8,7 +8,7 @@ from ssh_bootstrap.control.gain import Ruler
 from ssh_bootstrap.core.models import DynamicModel, Knowledge
 from ssh_bootstrap.core.numeric import TAU, Floats, bearings_of, on_circle, wrap
 from ssh_bootstrap.core.samples import Features, Track
-from ssh_bootstrap.sensorimotor.signals import Signals
+from ssh_bootstrap.sensorimotor.signals import Signals, within_limits
 
 TABLE = 720
 BODY = 0.25  # a guess at how far the variable's end is from the robot's centre, in margins
@@ -33,6 +33,15 @@ class Plant:
         self.top_advance = self.signals.top[variable.advance]
         self.top_turn = self.signals.top[variable.turn]
         self.spin = variable.spin * self.top_turn  # of a bearing, per step
+        self._fastest = list(
+            zip(
+                (self.top_advance * self.signals.vectors[variable.advance]).tolist(),
+                (self.top_turn * self.signals.vectors[variable.turn]).tolist(),
+                strict=True,
+            )
+        )
+        self._turning = self.signals.decompose[:, variable.turn] * variable.spin
+        self._advancing = self.signals.decompose[:, variable.advance] / self.top_advance
 
         self.ruler = Ruler(self.dynamic.gain or variable.gain)
         self.noise = max(array.noise_near(variable.polarity) for array in knowledge.arrays)
@@ -48,20 +57,15 @@ class Plant:
         self.sides: list[float] = bearings_of(variable.constant_contexts).tolist()
 
     def command(self, advance: float, turn: float) -> Floats:
-        signals = [0.0] * len(self.signals.top)
-        signals[self.variable.advance] = advance * self.top_advance
-        signals[self.variable.turn] = turn * self.top_turn
-        return self.signals.command(signals)
+        return within_limits([advance * ahead + turn * about for ahead, about in self._fastest])
 
     def turned(self, now: Features) -> float:
         """How far the last command applied carries a bearing."""
-        signal = now.sample.applied @ self.signals.decompose[:, self.variable.turn]
-        return float(signal) * self.variable.spin
+        return float(self._turning.dot(now.sample.applied))
 
     def advanced(self, now: Features) -> float:
         """The advance in the last command applied."""
-        signal = now.sample.applied @ self.signals.decompose[:, self.variable.advance]
-        return float(signal) / self.top_advance
+        return float(self._advancing.dot(now.sample.applied))
 
     def steps(self, seconds: float) -> float:
         return seconds / self.period

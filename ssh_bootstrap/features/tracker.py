@@ -9,7 +9,9 @@ from ssh_bootstrap.core.models import SensorArray
 from ssh_bootstrap.features.language import Frames, Predictor, Trace
 
 JUMP_ELEMENTS = 2.2  # a focus further than this from the expected place is another thing
-MIN_JUMP = 0.55  # in radii of the array, so that a dense array is no stricter than a sparse one
+# Its limits, in radii of the array: a dense array is no stricter than most, and a sparse one does not
+# take one wall of a corner for the other.
+JUMPS = (0.55, 0.87)
 
 _State = tuple[float, complex, int]  # value, position, frames unseen
 
@@ -18,7 +20,7 @@ class Tracker:
     def __init__(self, array: SensorArray, predictor: Predictor) -> None:
         points = np.array(array.positions)[:, :2] @ np.array([1, 1j])
         spacing = np.median(np.abs(np.diff(points)))
-        self._jump = float(max(JUMP_ELEMENTS * spacing, MIN_JUMP * np.abs(points).mean()))
+        self._jump = float(np.clip(JUMP_ELEMENTS * spacing, *np.multiply(JUMPS, np.abs(points).mean())))
         self._predict = predictor
         self._tracks: dict[int, _State] = {}
         self._ids = itertools.count()

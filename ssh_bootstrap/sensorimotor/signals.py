@@ -1,6 +1,7 @@
 """The abstract motor interface of section 3.5: one signal a primitive."""
 
 import cmath
+import operator
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,6 +21,12 @@ def taking_effect(applied: Floats, response: Sequence[float] | Floats) -> Floats
     return effect
 
 
+def within_limits(motors: list[float]) -> Floats:
+    """The motor vector, slowed as a whole if a motor would clip, so its path is kept."""
+    largest = max(1.0, *map(abs, motors))
+    return np.array([motor / largest for motor in motors])
+
+
 class Signals:
     """Converts between raw motor vectors and the primitives' signals."""
 
@@ -36,9 +43,7 @@ class Signals:
         self._spins = [primitive.spin for primitive in model.primitives]
 
     def command(self, signals: Sequence[float]) -> Floats:
-        """The motor vector, slowed as a whole if a motor would clip, so its path is kept."""
-        vector: Floats = np.dot(signals, self.vectors)
-        return vector / max(1.0, *map(abs, vector.tolist()))
+        return within_limits(np.dot(signals, self.vectors).tolist())
 
     def frames(self, experience: Experience) -> Frames:
         effect = taking_effect(experience.applied, self.model.response)
@@ -47,7 +52,7 @@ class Signals:
     def __call__(
         self, value: float, position: complex, signals: Sequence[float], seen: bool = True
     ) -> tuple[float, complex]:
-        turned = sum(spin * signal for spin, signal in zip(self._spins, signals, strict=True))
+        turned = sum(map(operator.mul, self._spins, signals))
         return value, position * cmath.rect(1.0, turned)
 
     def hides(self, expected: float, value: float) -> bool:
