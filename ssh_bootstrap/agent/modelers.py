@@ -11,7 +11,8 @@ from ssh_bootstrap.core.samples import Episode, Experience, Sample
 MAX_EPISODES = 5000
 FIRST_FIT_SECONDS = 10.0
 SECOND_THOUGHTS_SECONDS = 15.0
-GROWTH = 0.1  # the next fit waits for this much more experience
+# The next fit waits for so much more experience, and for up to thrice that if the draft is poor.
+GROWTH = 0.1
 
 Estimator = Callable[[Experience, Knowledge], Model]
 
@@ -61,7 +62,8 @@ class Modeler(Stage):
         experience = Experience.of(dimensions, self._samples, episodes)
         model = self._estimators[name](experience, knowledge)
         setattr(board, name, model.but(revision=step, parent=parent))
-        self._due = model.due or step + round(GROWTH * len(experience))
+        growth = GROWTH * (3 - 2 * model.confidence)
+        self._due = model.due or step + round(growth * len(experience))
 
 
 class SensoryModeler(Modeler):

@@ -16,7 +16,11 @@ class Comparison(NamedTuple):
 
 
 class Flow(Protocol):
-    def compare(self, starts: Ints, length: int, turned: Floats) -> Comparison: ...
+    @property
+    def gap(self) -> float | None:
+        """The usual turn that takes one element to the next, if there is such a thing."""
+
+    def compare(self, starts: Ints, ends: Ints, turned: Floats) -> Comparison: ...
 
     def sensitivities(self, motion: Floats) -> Floats:
         """(points, k): how the last comparison depends on each of the array's own unknowns."""

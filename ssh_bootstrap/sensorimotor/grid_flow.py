@@ -12,6 +12,8 @@ BLUR = 0.35  # in radii of the array: wide enough that a step's motion stays lin
 
 
 class GridFlow:
+    gap = None
+
     def __init__(self, array: SensorArray, senses: Floats) -> None:
         self._array = array
         positions = np.array(array.positions)
@@ -21,12 +23,12 @@ class GridFlow:
         # (frames, points, 3): a value and its gradient.
         self._planes = np.tensordot(values, local_planes(positions, self._points, BLUR), (1, 2))
 
-    def compare(self, starts: Ints, length: int, turned: Floats) -> Comparison:
-        before, after = self._planes[starts], self._planes[starts + length]
+    def compare(self, starts: Ints, ends: Ints, turned: Floats) -> Comparison:
+        before, after = self._planes[starts], self._planes[ends]
         # Averaged over the window, the gradient accounts for a long motion as well as a short one.
         totals = np.cumsum(self._planes[:, :, 1:], axis=0)
-        inner = totals[starts + length] - totals[starts]
-        gradient = (inner + (before - after)[:, :, 1:] / 2) / length
+        inner = totals[ends] - totals[starts]
+        gradient = (inner + (before - after)[:, :, 1:] / 2) / (ends - starts)[:, None, None]
         around = (gradient * quarter_turn(self._points)).sum(axis=2, keepdims=True)
         basis = -np.concatenate([around, gradient], axis=2).reshape(-1, 3)
         steepness = np.linalg.norm(gradient, axis=2) + np.linalg.norm(

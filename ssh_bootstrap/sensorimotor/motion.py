@@ -14,7 +14,9 @@ from ssh_bootstrap.core.samples import Dimensions, Experience
 from ssh_bootstrap.sensorimotor.flow import Flow
 from ssh_bootstrap.sensorimotor.signals import taking_effect
 
-WINDOWS = ((0.2, 4), (0.4, 2), (0.8, 3))  # seconds, and rounds of reweighting
+# Seconds; rounds of reweighting; and the least number of gaps that a turning window should cross.
+WINDOWS = ((0.2, 3, 0), (0.4, 2, 1), (0.8, 3, 2))
+LONGEST_SECONDS = 1.6
 MAX_PAIRS = 900
 MIN_PAIRS = 40
 MAX_LAG_SECONDS = 0.6
@@ -43,22 +45,32 @@ def regress_motion(flow: Flow, experience: Experience) -> Iterator[Motion]:
     responses = _responses(dimensions)
     totals = np.array([np.cumsum(taking_effect(experience.applied, r), axis=0) for r in responses])
     trials = _trials(experience)
-    touches = np.cumsum(_at_an_extreme(flow.image(), experience))
+    lost = np.diff(experience.steps, prepend=experience.steps[0]) > 1
+    breaks = np.cumsum(_at_an_extreme(flow.image(), experience) | lost)
     best, effect = 0, np.zeros((3, dimensions.n_motors))
-    for seconds, rounds in WINDOWS:
+    for seconds, rounds, gaps in WINDOWS:
         length = dimensions.steps(seconds)
-        starts = experience.windows(length)
-        starts = starts[touches[starts + length] == touches[starts]]
+        starts = np.arange(len(experience) - length)
+        starts = starts[breaks[starts + length] == breaks[starts]]
         starts = starts[:: -(-len(starts) // MAX_PAIRS) or 1]
-        candidates = totals[:, starts + length] - totals[:, starts]
+        ends = starts + length
+        if gaps and flow.gap:
+            crossed = totals[best] @ effect[0] / flow.gap
+            longest = dimensions.steps(LONGEST_SECONDS)
+            stretched = _ends_at_whole_gaps(crossed, starts, ends, gaps, longest)
+            ends = np.where(breaks[stretched] == breaks[starts], stretched, ends)
+        candidates = totals[:, ends] - totals[:, starts]
         for _ in range(rounds):
             expected = candidates[best] @ effect.T
-            pairs, change, basis, spread = flow.compare(starts, length, expected[:, 0])
+            pairs, change, basis, spread = flow.compare(starts, ends, expected[:, 0])
             if len(np.unique(pairs)) < MIN_PAIRS:
                 return
-            bend = _bend(totals[best], effect, starts, length)
+            bend = _bend(totals[best], effect, starts, ends)
             change = change - np.einsum("ij,ij->i", basis[:, 1:], bend[pairs])
             spread = spread + 0.1 * np.median(np.abs(change)) + 1e-6
+            # The effect of translating is known only roughly, and less well while turning.
+            doubt = np.hypot(*expected[:, 1:].T) * (0.12 + 0.4 * np.abs(expected[:, 0]))
+            spread += doubt[pairs] * np.hypot(*basis[:, 1:].T)
             residual = change - np.einsum("ij,ij->i", basis, expected[pairs])
             weights = robust_weights(residual / spread, 0.05) / spread**2
             information, evidence = _by_pair(pairs, basis, change, weights, len(starts))
@@ -79,12 +91,26 @@ def regress_motion(flow: Flow, experience: Experience) -> Iterator[Motion]:
             terms = (basis[:, :, None] * commands[:, None, :]).reshape(len(pairs), -1)
             design = np.hstack([terms, flow.sensitivities(motion)])
             residual = change - np.einsum("ij,ij->i", basis, motion)
-            folds = trials[starts[pairs] + length // 2] % FOLDS
+            folds = (trials[(starts + ends) // 2] % FOLDS)[pairs]
             steps = _corrections(design, residual, weights, folds, effect.size)
             effects = effect + steps[:, : effect.size].reshape(-1, *effect.shape)
             effect = effects[0]
             flow.adjust(steps[0, effect.size :])
         yield Motion(effect, effects[1:], responses[best], len(np.unique(trials[starts[pairs]])))
+
+
+def _ends_at_whole_gaps(
+    crossed: Floats, starts: Ints, ends: Ints, least: int, longest: int
+) -> Ints:
+    """The ends, moved where possible so that elements look just where others did at the start.
+
+    Nothing then rests on interpolation, which between few elements is mostly wrong.
+    """
+    whole = np.maximum(np.round(np.abs(crossed[ends] - crossed[starts])), least)
+    later = np.minimum(starts[:, None] + np.arange(1, longest + 1), len(crossed) - 1)
+    misses = np.abs(np.abs(crossed[later] - crossed[starts, None]) - whole[:, None])
+    nearest = later[np.arange(len(starts)), misses.argmin(axis=1)]
+    return np.where(misses.min(axis=1) < 0.2, nearest, ends)
 
 
 def _corrections(
@@ -105,11 +131,10 @@ def _corrections(
     return np.asarray(np.linalg.solve(normal, sums[:, :-1, -1:])[..., 0])
 
 
-def _bend(totals: Floats, effect: Floats, starts: Ints, length: int) -> Floats:
+def _bend(totals: Floats, effect: Floats, starts: Ints, ends: Ints) -> Floats:
     """(pairs, 2): how a window's translation differs, for having turned on the way."""
     turned, shift = totals @ effect[0], np.diff(totals @ (effect[1] + 1j * effect[2]), prepend=0)
     path = np.cumsum(shift * np.exp(-1j * (turned - np.diff(turned, prepend=0) / 2)))
-    ends = starts + length
     bent = (path[ends] - path[starts]) * np.exp(1j * (turned[starts] + turned[ends]) / 2)
     difference = bent - (np.cumsum(shift)[ends] - np.cumsum(shift)[starts])
     return np.column_stack([difference.real, difference.imag])

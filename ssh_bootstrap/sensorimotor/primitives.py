@@ -29,12 +29,14 @@ def fit_primitives(experience: Experience, knowledge: Knowledge) -> MotorModel:
     best = _lacking("the sensors are nearly always saturated; bring something within range")
     for array in knowledge.arrays:
         flow = (GridFlow if array.shape == "grid" else RingFlow)(array, experience.senses)
+        own = np.inf, best[1]
         for motion in regress_motion(flow, experience):
             fit = _interpret(motion, flow, wanted)
-            # A longer window is less linear, so it has to earn its place.
-            best = fit if 1.3 * fit[0] <= best[0] else best
-            if best[0] < BEST_PRECISION:
-                return best[1]
+            # A longer window tells the spacing better, which this error leaves out.
+            own = fit if fit[0] <= 1.4 * own[0] else own
+            if own[0] < BEST_PRECISION:
+                return own[1]
+        best = own if 1.3 * own[0] <= best[0] else best
     return best[1]
 
 

@@ -19,6 +19,7 @@ from ssh_bootstrap.core.numeric import (
     hat_functions,
     on_circle,
     quarter_turn,
+    wrap,
 )
 from ssh_bootstrap.sensorimotor.flow import Comparison
 
@@ -54,13 +55,15 @@ class RingFlow:
         self._profile = np.array([np.ones(KNOTS), np.zeros(KNOTS)])  # direct effect, parallax
         self._parallax_use = np.ones(KNOTS)  # how much each knot was seen of
 
-    def compare(self, starts: Ints, length: int, turned: Floats) -> Comparison:
+    @property
+    def gap(self) -> float:
+        return float(np.median(self._gaps()))
+
+    def compare(self, starts: Ints, ends: Ints, turned: Floats) -> Comparison:
         gaps = self._gaps()
         middles = self._bearings + gaps / 2
         before, slope_before, whole_before = self._sample(starts, middles - turned[:, None] / 2)
-        after, slope_after, whole_after = self._sample(
-            starts + length, middles + turned[:, None] / 2
-        )
+        after, slope_after, whole_after = self._sample(ends, middles + turned[:, None] / 2)
         points = pairs, self._gap = np.nonzero(self._in_range(before) & self._in_range(after))
         self._slope = (slope_before + slope_after)[points] / 2
         self._value = (before + after)[points] / 2
@@ -76,7 +79,7 @@ class RingFlow:
         roughness = np.abs(self._slope) + np.abs(slope_after - slope_before)[points]
         roughness[~(whole_before & whole_after)[points]] *= 4.0
         period = gaps[self._gap] / np.pi
-        askew = period * np.abs(np.sin(turned[pairs] / period)) + 0.15 * np.abs(turned[pairs])
+        askew = period * np.abs(np.sin(turned[pairs] / period)) + 0.05 * np.abs(turned[pairs])
         return Comparison(pairs, change, basis, self._noise + roughness * (0.02 + 0.6 * askew))
 
     def sensitivities(self, motion: Floats) -> Floats:
@@ -92,8 +95,12 @@ class RingFlow:
         )
         stretch = outward * (direct * sideways - parallax * self._slope * toward)
         # Between elements that are closer than was thought, the image passes sooner.
-        haste = np.zeros((len(motion), len(self._bearings)))
-        haste[np.arange(len(motion)), self._gap] = -motion[:, 0] * self._slope
+        gaps = self._gaps()
+        middles = self._bearings + gaps / 2
+        apart = np.abs(wrap(middles[:, None] - middles))[self._gap]
+        half = np.abs(motion[:, :1]) / 2
+        crossed = np.minimum(half, apart + gaps / 2) - np.maximum(-half, apart - gaps / 2)
+        haste = -(np.sign(motion[:, 0]) * self._slope)[:, None] * crossed.clip(0.0)
         return np.column_stack([hats * toward[:, None], hats * past[:, None], stretch, haste])
 
     def adjust(self, corrections: Floats) -> None:
