@@ -11,9 +11,9 @@ from ssh_bootstrap.core.models import Knowledge
 from ssh_bootstrap.core.samples import Experience, Sample
 
 LONGEST_TEST_SECONDS = 30.0
-# After a test that finds nothing, suspicion rests; for longer each time that it soon returns.
-REST_SECONDS = (3.0, 24.0)
-SOON_SECONDS = 20.0
+# Tests may follow each other at once, but in the long run they get only a share of the time.
+TESTS_IN_A_ROW = 3
+TESTING_SHARE = 0.08
 
 
 class Watch:
@@ -24,7 +24,9 @@ class Watch:
         self._monitor: Monitor | None = None
         self._revision = -1
         self._testing_since: int | None = None
-        self._rest, self._rested = 0.0, 0
+        self._rested = 0  # the step from which the latest samples are fit to judge
+        self._repaid = 0  # the step by which past tests will have been only their share
+        self._patient_until = 0
 
     def __call__(
         self, sample: Sample, knowledge: Knowledge, doing: Activity | None
@@ -37,12 +39,16 @@ class Watch:
         if not self._monitor or knowledge.revision != self._revision:
             self._monitor = self._make_monitor(knowledge, self._dimensions.period)
             self._revision, self._testing_since = knowledge.revision, None
-            self._rest, self._rested = 0.0, sample.step + steps(SUSPICION_SECONDS)
+            self._rested = sample.step + steps(SUSPICION_SECONDS)
+            self._repaid = self._patient_until = 0
 
         if self._testing_since is not None:
             fault = self._monitor.diagnose(self._since(self._testing_since))
             if doing.action != SELF_TEST:
-                self._testing_since, self._rested = None, sample.step + steps(self._rest)
+                cost = round((sample.step - self._testing_since) / TESTING_SHARE)
+                self._repaid = max(self._repaid, self._testing_since) + cost
+                self._patient_until = self._repaid - (TESTS_IN_A_ROW - 1) * cost
+                self._testing_since, self._rested = None, sample.step + steps(SUSPICION_SECONDS)
             return None, fault
         if doing.behavior == "idle":
             # At rest, a corner stays on one element just as a broken sensor does.
@@ -50,10 +56,9 @@ class Watch:
         if sample.step < self._rested:
             return None, None
         doubt = self._monitor.suspects(self._since(sample.step - steps(SUSPICION_SECONDS)))
-        if not doubt:
+        # A robot that is held back has nothing better to do.
+        if not doubt or (doubt == "odd" and sample.step < self._patient_until):
             return None, None
-        again = sample.step - self._rested < steps(SOON_SECONDS)
-        self._rest = min(max(2 * self._rest * again, REST_SECONDS[0]), REST_SECONDS[1])
         self._testing_since = sample.step
         return doubt, None
 

@@ -65,7 +65,9 @@ def facing(angle: float) -> float:
 class SteeringLaws:
     """The default: steer the context to where advancing removes the error."""
 
-    tolerances = Tolerances(homed=0.06, on_path=0.35, off_path=0.8, turned=0.06, aligned=0.3, creep=1.0)
+    tolerances = Tolerances(
+        homed=0.06, on_path=0.35, off_path=0.8, turned=0.06, aligned=0.3, creep=1.0
+    )
 
     LOOKAHEAD_SECONDS = 0.7
     STEEPEST = 0.6

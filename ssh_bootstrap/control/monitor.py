@@ -15,6 +15,10 @@ from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.features.basins import Resampler
 
 SUSPICION_SECONDS = 2.0
+# Against an element's disagreeing so often by chance, in powers of ten.
+SUSPICIOUS_ODDS, ODDS_EACH_WAY, ODDS_IN_ALL = 1.5, 2.0, 8.0
+# A spin must match so much better at another turn: both ways, or all of one way.
+MISTURNED, PLAINLY_MISTURNED = 1.12, 2.0
 
 Doubt = Literal["blocked", "odd"]
 
@@ -38,10 +42,7 @@ class Monitor:
         if not self._resample:
             return "blocked" if self._is_frozen(recent) else None
         symptoms = Symptoms(self._plant, self._array, self._resample, recent)
-        spinning = np.concatenate(symptoms.spinning())
-        if len(spinning) >= symptoms.pair and (
-            symptoms.contradicted(spinning, 0.5).any() or symptoms.out_of_order(spinning).any()
-        ):
+        if any(symptoms.odd_one_out(rows).max() > SUSPICIOUS_ODDS for rows in symptoms.sweeps()):
             return "odd"
         some = symptoms.starts[:: symptoms.pair // 2 or 1]
         expected, seen = symptoms.approaches(some)
@@ -58,30 +59,26 @@ class Monitor:
         if not self._resample:
             return None
         symptoms = Symptoms(self._plant, self._array, self._resample, test)
-        sweeps = symptoms.spinning()
-        if np.ptp(symptoms.turned) > TAU / 2 and symptoms.turns_wrongly(np.concatenate(sweeps)):
+        sweeps = symptoms.sweeps()
+        misturned = [symptoms.misturned(rows) for rows in sweeps]
+        plainly = np.ptp(symptoms.turned) > TAU / 2 and max(misturned) > PLAINLY_MISTURNED
+        if plainly or min(misturned) > MISTURNED:
             return Fault(1, "turning no longer turns the image as it did")
+
+        odds = np.array([symptoms.odd_one_out(rows) for rows in sweeps])
+        proof = odds.sum(axis=0) * (odds.min(axis=0) > ODDS_EACH_WAY)
+        if proof.max() > ODDS_IN_ALL:
+            channel = self._array.channels[int(proof.argmax())]
+            return Fault(0, f"sense {channel} no longer agrees with the rest of its array")
 
         expected, seen = symptoms.approaches(symptoms.starts)
         opposite = np.abs(seen + expected) < 0.4 * np.abs(expected)
         # The first step away may only have pushed against the wall.
         ways = (expected < 0, 0.7), (expected > 0, 0.35)
-        if all(way.any() and opposite[way].mean() > least for way, least in ways):
+        backward = all(way.any() and opposite[way].mean() > least for way, least in ways)
+        # An element that is out of place puts the nearest thing on the wrong side.
+        if backward and odds.max() < ODDS_EACH_WAY:
             return Fault(1, "advancing now has the opposite effect")
-
-        if min(map(len, sweeps)) >= max(3, 1.5 * symptoms.pair):
-            there, back = map(symptoms.travels, sweeps)
-            if (
-                self._array.shape == "ring"
-                and there * back < 0
-                and min(abs(there), abs(back)) > 0.3
-            ):
-                return Fault(1, "turning now moves the robot from its spot")
-            broken = np.all([symptoms.contradicted(way, 0.2) for way in sweeps], axis=0)
-            broken |= np.all([symptoms.out_of_order(way) for way in sweeps], axis=0)
-            if broken.any():
-                channel = self._array.channels[int(broken.argmax())]
-                return Fault(0, f"sense {channel} no longer agrees with the rest of its array")
         return None
 
     def _is_frozen(self, recent: Experience) -> bool:

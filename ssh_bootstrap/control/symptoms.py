@@ -1,7 +1,7 @@
 """The ways in which a few seconds of a ring or arc can disagree with the models."""
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, minimum_filter1d
+from scipy.special import bdtrc
 
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core.models import SensorArray
@@ -13,7 +13,7 @@ CELLS = 72
 PAIR_SECONDS = 0.5
 FAR = 6.0  # margins
 CORNER = 1.35
-SPARSE = 48  # in a denser array, two neighbours may trade places and do no harm
+BLANK = 0.08  # of the tolerance; images that differ by less are the same
 
 
 class Symptoms:
@@ -40,10 +40,10 @@ class Symptoms:
         travel = plant.speed * plant.steps(0.3) * plant.ruler.gain(plant.dynamic.target)
         self._tolerance = max(travel + 4 * array.noise, 0.08 * float(np.ptp(self._values)))
 
-    def spinning(self) -> tuple[Ints, Ints]:
-        """The pairs in which the image was to turn briskly one way, and the other."""
-        rates = self._across(self.turned, self.starts) / self.pair / abs(self._plant.spin)
-        return self.starts[rates > 0.7], self.starts[rates < -0.7]
+    def sweeps(self) -> tuple[Ints, Ints]:
+        """The rows at which the image was to turn briskly one way, and the other."""
+        rates = np.diff(self.turned, prepend=self.turned[0]) / abs(self._plant.spin)
+        return np.flatnonzero(rates > 0.7), np.flatnonzero(rates < -0.7)
 
     def standing_out(self) -> Bools:
         """The elements that have just kept apart from both their neighbours."""
@@ -54,26 +54,38 @@ class Symptoms:
         if peaks.any():
             # One ray of a lidar may reach into a far corner, or past a far edge, for some time.
             beside = np.maximum(np.roll(values, 1, axis=1), np.roll(values, -1, axis=1))
-            radii = np.array([plant.radius(v) for v in polarity * np.median(beside, axis=0)])
-            peaks &= radii < FAR * plant.dynamic.margin
+            radii = self._radii(beside[:, peaks])
             # Any corner is a little further off than the walls on either side of it.
-            own = np.array([plant.radius(v) for v in polarity * np.median(values, axis=0)])
-            peaks &= own > CORNER * radii
+            peaks[peaks] = (radii < FAR * plant.dynamic.margin) & (
+                self._radii(values[:, peaks]) > CORNER * radii
+            )
         if dips.any():
-            # A thin thing is no fault if its parallax happens to keep it on one element.
-            radii = np.array([plant.radius(v) for v in polarity * np.median(values, axis=0)])
-            travelled = self._advance[latest][1:].sum() * plant.speed
-            passing = travelled * np.sin(self._bearings - plant.ahead) / radii
-            drift = np.abs(self.turned[-1] - self.turned[latest][0] + passing)
-            reach = np.abs(wrap(np.roll(self._bearings, 1) - np.roll(self._bearings, -1)))
-            inside = radii <= 0.5 * plant.dynamic.margin
-            dips &= inside | (drift > reach + 0.4 * np.abs(passing))
+            dips[dips] = ~self._could_be_thin_things(np.flatnonzero(dips), latest)
         apart: Bools = dips | peaks
         apart[[0, -1]] &= self._array.shape == "ring"
         return apart
 
     def turns_wrongly(self, starts: Ints) -> bool:
         """Whether most pairs match far better at some other turn than that commanded."""
+        commanded, misfits = self._misfits(starts)
+        wrong = misfits.min(axis=1, where=commanded, initial=np.inf) > 1.6 * misfits.min(axis=1)
+        # A blank image matches at any turn.
+        telling = int(np.count_nonzero(misfits.max(axis=1) > 1.6 * BLANK * self._tolerance))
+        return bool(np.count_nonzero(wrong) > 0.4 * max(telling, len(starts) / 3, 6))
+
+    def misturned(self, rows: Ints) -> float:
+        """How many times worse one of the `sweeps` matches as commanded than at its best turn."""
+        starts = self.starts[
+            np.isin(self.starts + 1, rows) & np.isin(self.starts + self.pair, rows)
+        ]
+        if len(starts) < self.pair:
+            return 1.0
+        commanded, misfits = self._misfits(starts)
+        pooled = misfits.mean(axis=0)
+        return float(pooled[commanded.any(axis=0)].min() / pooled.min())
+
+    def _misfits(self, starts: Ints) -> tuple[Bools, Floats]:
+        """(pairs, turns): whether a turn is about that commanded, and how badly it matches."""
         plant, sparse = self._plant, len(self._bearings) <= 12
         image = self._resample(self._values if sparse else despiked(self._values))
         reach = min(CELLS // 2, round(1.3 * abs(plant.spin) * self.pair * CELLS / TAU) + 2)
@@ -81,18 +93,14 @@ class Symptoms:
         sources = (np.arange(CELLS) - shifts[:, None]) % CELLS
         shared = self._resample.visible & self._resample.visible[sources]
         differences = image[starts].take(sources, axis=1) - image[starts + self.pair][:, None, :]
-        misfit = np.einsum("psc,sc->ps", np.abs(differences), shared.astype(float))
-        misfit /= np.maximum(shared.sum(axis=1), 1)
+        misfits = np.einsum("psc,sc->ps", np.abs(differences), shared.astype(float))
+        misfits /= np.maximum(shared.sum(axis=1), 1)
 
         travelled = self._across(np.cumsum(np.abs(self._advance)), starts) * plant.speed
         expected = self._across(self.turned, starts)
-        slack = TAU / CELLS + 0.3 * np.abs(expected) + 1.5 * travelled / plant.dynamic.margin
-        plausible = np.abs(shifts * TAU / CELLS - expected[:, None]) <= slack[:, None]
-        commanded = np.where(plausible, misfit, np.inf).min(axis=1)
-        wrong = commanded > 1.6 * misfit.min(axis=1) + 0.05 * self._tolerance
-        # A blank image matches at any turn.
-        telling = int(np.count_nonzero(misfit.max(axis=1) > 0.05 * self._tolerance))
-        return bool(np.count_nonzero(wrong) > 0.6 * max(telling, len(starts) / 3, 6))
+        slack = TAU / CELLS + 0.18 * np.abs(expected) + 0.8 * travelled / plant.dynamic.margin
+        commanded = np.abs(shifts * TAU / CELLS - expected[:, None]) <= slack[:, None]
+        return commanded, misfits + BLANK * self._tolerance
 
     def approaches(self, starts: Ints) -> tuple[Floats, Floats]:
         """How the nearest reading should have moved, and did, when heading to or from it."""
@@ -107,47 +115,63 @@ class Symptoms:
         telling = np.abs(expected) > 0.5 * plant.speed * self.pair
         return expected[telling], self._across(np.array(nearest), starts)[telling]
 
-    def travels(self, starts: Ints) -> float:
-        """How many margins all that is near recedes, between the early and the late of these pairs.
+    def odd_one_out(self, rows: Ints) -> Floats:
+        """For each element, the evidence that it is broken, from one of the `sweeps`.
 
-        A passer-by moves the nearest reading but few others, and a turn moves none for long.
+        Thin things and passers-by make any element disagree now and then. The evidence is the
+        odds, in powers of ten, against any one disagreeing so often by that chance.
         """
-        plant, polarity = self._plant, self._plant.variable.polarity
-        near = np.quantile(self._values, [0.02, 0.25], axis=1)
-        early, _, late = (np.median(near[:, part], axis=1) for part in np.array_split(starts, 3))
-        moves = [
-            plant.radius(polarity * after) - plant.radius(polarity * before)
-            for before, after in zip(early.tolist(), late.tolist(), strict=True)
-        ]
-        agreed = min(moves, key=abs) * (moves[0] * moves[1] > 0)
-        return float(agreed / plant.dynamic.margin)
+        if len(rows) < max(4, self.pair):
+            return np.zeros(len(self._bearings))
+        wrong, judged = self._contradictions(rows)
+        counts, trials = wrong.sum(axis=0), judged.sum(axis=0)
+        # Two elements that have traded places do not vouch for each other.
+        others = np.sort(counts)[:-2].sum() / (np.sort(trials)[:-2].sum() + 1)
+        chance = bdtrc(counts - 1, trials, min(max(1.5 * others, 0.02), 1.0))
+        return np.asarray(-np.log10(len(chance) * chance + 1e-30))
 
-    def contradicted(self, starts: Ints, often: float) -> Bools:
-        """The elements that, in a spin, often read unlike anything just seen in their direction."""
-        image, visible = self._resample(self._values[starts]), self._resample.visible
-        width = 2 * round(CELLS / len(self._bearings) + CELLS / 36) + 1
-        low = minimum_filter1d(np.where(visible, image, -np.inf), width, mode="wrap")
-        high = maximum_filter1d(np.where(visible, image, np.inf), width, mode="wrap")
-        sources = self._bearings - self._bearings[0] - self._across(self.turned, starts)[:, None]
-        cells = np.arange(len(starts))[:, None], np.round(sources * CELLS / TAU).astype(int) % CELLS
-        now = self._values[starts + self.pair]
-        outside = (now < low[cells] - self._tolerance) | (now > high[cells] + self._tolerance)
-        wrong = outside.mean(axis=0)
-        # A passer-by upsets neighbours alike, and a thin thing upsets each only briefly.
-        often = max(often, (self.pair - 0.5) / len(starts))
-        about = (np.roll(wrong, 1) + np.roll(wrong, -1)) / 2
-        return np.asarray(wrong > often + about + 2 * np.median(wrong))
+    def _contradictions(self, rows: Ints) -> tuple[Bools, Bools]:
+        """Where a reading is unlike what its neighbours read that way, and where either looked."""
+        rows = rows[np.argsort(self.turned[rows])]
+        turned, values = self.turned[rows], self._values[rows]
+        order, elements = np.arange(len(rows)), np.arange(len(self._bearings))
+        low, high = np.full(values.shape, np.inf), np.full(values.shape, -np.inf)
+        for side in (1, -1):
+            beside = (elements + side) % len(elements)
+            then = turned[:, None] + wrap(self._bearings[beside] - self._bearings)
+            looked = (
+                np.abs(then - then.clip(turned[0], turned[-1])) < np.median(np.diff(turned)) / 2
+            )
+            looked &= (beside == elements + side) | (self._array.shape == "ring")
+            row = np.interp(then, turned, order)
+            slack = 0.3 + 0.15 * np.abs(row - order[:, None])
+            for near in (row - slack, row, row + slack):
+                read = values[near.round().astype(int).clip(0, len(rows) - 1), beside]
+                np.minimum(low, read, out=low, where=looked)
+                np.maximum(high, read, out=high, where=looked)
+        judged, tolerance = low <= high, 0.6 * self._tolerance
+        return judged & ((values < low - tolerance) | (values > high + tolerance)), judged
 
-    def out_of_order(self, starts: Ints) -> Bools:
-        """The elements that a spinning image reaches after the next one, instead of before."""
-        rows = np.unique(starts[:, None] + np.arange(self.pair))
-        following = np.roll(self._values, -1, axis=1)
-        slopes, changes = following - self._values, np.diff(self._values + following, axis=0)
-        way = np.sign(np.diff(self.turned)[rows, None])
-        leads = (slopes[rows] + slopes[rows + 1]) * changes[rows] * way
-        backward = leads.sum(axis=0) / (np.abs(leads).sum(axis=0) + 2 * self._tolerance**2)
-        backward[-1] *= self._array.shape == "ring"
-        return np.asarray((backward > 0.6) & (len(self._bearings) <= SPARSE))
+    def _could_be_thin_things(self, elements: Ints, rows: slice) -> Bools:
+        """Whether a fixed thing could have stayed on each element, at the ranges that it read."""
+        plant, values = self._plant, self._values[rows, elements]
+        off, radii = self._bearings[elements] - plant.ahead, self._radii(values)
+        travelled = self._advance[rows][1:].sum() * plant.speed
+        passing = travelled * np.sin(off) / radii
+        drift = np.abs(self.turned[-1] - self.turned[rows][0] + passing)
+        reach = np.abs(wrap(np.roll(self._bearings, 1) - np.roll(self._bearings, -1)))[elements]
+        early, late = map(self._radii, np.array_split(values, 2))
+        unexplained = np.abs(2 * (early - late) - travelled * np.cos(off))
+        return np.asarray(
+            (radii > 0.5 * plant.dynamic.margin)
+            & (drift < reach + 0.2 * np.abs(passing))
+            & (unexplained < 0.3 * (abs(travelled) + plant.dynamic.margin))
+        )
+
+    def _radii(self, values: Floats) -> Floats:
+        """How far off each column's usual reading is."""
+        usual = self._plant.variable.polarity * np.median(values, axis=0)
+        return np.array([self._plant.radius(value) for value in usual.tolist()])
 
     def _across(self, series: Floats, starts: Ints) -> Floats:
         return series[starts + self.pair] - series[starts]

@@ -20,7 +20,9 @@ class Tracker:
     def __init__(self, array: SensorArray, predictor: Predictor) -> None:
         points = np.array(array.positions)[:, :2] @ np.array([1, 1j])
         spacing = np.median(np.abs(np.diff(points)))
-        self._jump = float(np.clip(JUMP_ELEMENTS * spacing, *np.multiply(JUMPS, np.abs(points).mean())))
+        self._jump = float(
+            np.clip(JUMP_ELEMENTS * spacing, *np.multiply(JUMPS, np.abs(points).mean()))
+        )
         self._predict = predictor
         self._tracks: dict[int, _State] = {}
         self._ids = itertools.count()
