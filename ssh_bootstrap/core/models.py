@@ -239,6 +239,6 @@ class Knowledge(NamedTuple):
         """The sensory model's arrays, one of them with the spacing that its motion showed."""
         image = self.motor.image if self.motor else None
         return [
-            image if image and image.channels == array.channels else array
+            image if image and set(image.channels) == set(array.channels) else array
             for array in (self.sensory.arrays if self.sensory else [])
         ]

@@ -86,7 +86,11 @@ def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
         arrays.append(array)
         confidences.append(agreement * _exposure(senses[:, array.channels], SWINGS[array.shape]))
     plain = [array.shape for array in arrays] == ["ring"]
-    doubtful = loose > 0 or np.count_nonzero(resting) > (MIN_ELEMENTS if plain else 0)
+    unexplained = resting.copy()
+    unexplained[graded[~placed]] = True
+    doubtful = (
+        loose > 0 or np.count_nonzero(unexplained) > MIN_ELEMENTS or (resting.any() and not plain)
+    )
     seconds = DOUBT_SECONDS if doubtful else MIN_SECONDS if plain else 2 * MIN_SECONDS
     needed = experience.dimensions.steps(seconds)
     confidence = min(*confidences, len(experience) / needed)

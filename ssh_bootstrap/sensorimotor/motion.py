@@ -15,7 +15,7 @@ from ssh_bootstrap.sensorimotor.flow import Flow
 from ssh_bootstrap.sensorimotor.signals import taking_effect
 
 # Seconds; rounds of reweighting; and the least number of gaps that a turning window should cross.
-WINDOWS = ((0.2, 3, 0), (0.4, 2, 1), (0.8, 3, 2))
+WINDOWS = ((0.2, 3, 0), (0.4, 3, 1), (0.8, 3, 2))
 LONGEST_SECONDS = 1.6
 MAX_PAIRS = 900
 MIN_PAIRS = 40
@@ -35,11 +35,13 @@ class Motion(NamedTuple):
     trials: int  # the distinct commands under which something was seen
 
 
-def regress_motion(flow: Flow, experience: Experience) -> Iterator[Motion]:
+def regress_motion(
+    flow: Flow, experience: Experience, guess: Motion | None = None
+) -> Iterator[Motion]:
     """A fit over short windows, then fits over longer ones, each started from the one before.
 
     A short window keeps the motion linear; a long one lifts it out of the noise. Nothing is
-    yielded if the array has shown too little.
+    yielded if the array has shown too little. A guess takes the place of the first fit.
     """
     dimensions = experience.dimensions
     responses = _responses(dimensions)
@@ -48,7 +50,10 @@ def regress_motion(flow: Flow, experience: Experience) -> Iterator[Motion]:
     lost = np.diff(experience.steps, prepend=experience.steps[0]) > 1
     breaks = np.cumsum(_at_an_extreme(flow.image(), experience) | lost)
     best, effect = 0, np.zeros((3, dimensions.n_motors))
-    for seconds, rounds, gaps in WINDOWS:
+    if guess:
+        best = [np.array_equal(guess.response, each) for each in responses].index(True)
+        effect = guess.effect
+    for seconds, rounds, gaps in WINDOWS[1:] if guess else WINDOWS:
         length = dimensions.steps(seconds)
         starts = np.arange(len(experience) - length)
         starts = starts[breaks[starts + length] == breaks[starts]]

@@ -1,16 +1,19 @@
 """The default motor estimator: one primitive action a degree of freedom (section 3.4)."""
 
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Literal
 
 import numpy as np
 
-from ssh_bootstrap.core.models import Knowledge, MotorModel, Primitive
+from ssh_bootstrap.core.models import Knowledge, MotorModel, Primitive, SensorArray
 from ssh_bootstrap.core.numeric import Floats, on_circle
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.sensorimotor.flow import Flow
 from ssh_bootstrap.sensorimotor.grid_flow import GridFlow
 from ssh_bootstrap.sensorimotor.motion import FOLDS, Motion, regress_motion
 from ssh_bootstrap.sensorimotor.ring_flow import RingFlow
+from ssh_bootstrap.sensorimotor.spacing import LEEWAY, respaced
 
 # The standard error at which a primitive is known. Where the sensors cannot give the best, a
 # second of experience is worth so much of it, up to what a control law can still absorb.
@@ -28,9 +31,8 @@ def fit_primitives(experience: Experience, knowledge: Knowledge) -> MotorModel:
     wanted = float(np.clip(PRECISION_PER_SECOND * seconds, BEST_PRECISION, WORST_PRECISION))
     best = _lacking("the sensors are nearly always saturated; bring something within range")
     for array in knowledge.arrays:
-        flow = (GridFlow if array.shape == "grid" else RingFlow)(array, experience.senses)
         own = np.inf, best[1]
-        for motion in regress_motion(flow, experience):
+        for motion, flow in _regressions(array, experience):
             fit = _interpret(motion, flow, wanted)
             # A longer window tells the spacing better, which this error leaves out.
             own = fit if fit[0] <= 1.4 * own[0] else own
@@ -38,6 +40,17 @@ def fit_primitives(experience: Experience, knowledge: Knowledge) -> MotorModel:
                 return own[1]
         best = own if 1.3 * own[0] <= best[0] else best
     return best[1]
+
+
+def _regressions(array: SensorArray, experience: Experience) -> Iterator[tuple[Motion, Flow]]:
+    """The first fit shows how to turn, and so may show that the layout must be spaced anew."""
+    flow = (GridFlow if array.shape == "grid" else RingFlow)(array, experience.senses)
+    motions = regress_motion(flow, experience)
+    first = list(islice(motions, 1))
+    if first and (better := respaced(array, experience, first[0])):
+        flow = RingFlow(better[0], experience.senses, LEEWAY)
+        first, motions = [], regress_motion(flow, experience, better[1])
+    return ((motion, flow) for motion in chain(first, motions))
 
 
 def _interpret(motion: Motion, flow: Flow, wanted: float) -> tuple[float, MotorModel]:

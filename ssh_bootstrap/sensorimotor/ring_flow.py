@@ -25,14 +25,16 @@ from ssh_bootstrap.sensorimotor.flow import Comparison
 
 MAX_BINS = 48  # a denser array is averaged down: single beams are too noisy to differentiate
 KNOTS = 5
-MAX_RESPACING = 1.7  # the factor by which a gap may come to differ from its first estimate
 
 
 class RingFlow:
-    """Compares pairs of frames, midway between neighbouring elements."""
+    """Compares pairs of frames, midway between neighbouring elements.
 
-    def __init__(self, array: SensorArray, senses: Floats) -> None:
-        self._array = array
+    `leeway` is the factor by which a gap may come to differ from the array's.
+    """
+
+    def __init__(self, array: SensorArray, senses: Floats, leeway: float = 1.7) -> None:
+        self._array, self._leeway = array, leeway
         self._closed = array.shape == "ring"
         self._element_bearings = np.unwrap(bearings_of(array.positions))
         count = len(array.channels)
@@ -108,7 +110,7 @@ class RingFlow:
         self._profile = self._profile + profile.reshape(2, KNOTS)
         middle = self._middle()
         gaps = self._gaps() / (1 + (haste - np.median(haste)).clip(-0.4, 0.4))
-        gaps = gaps.clip(self._first_gaps / MAX_RESPACING, self._first_gaps * MAX_RESPACING)
+        gaps = gaps.clip(self._first_gaps / self._leeway, self._first_gaps * self._leeway)
         spread = np.cumsum(gaps) - gaps
         if self._closed:
             self._bearings = self._bearings[0] + spread * TAU / gaps.sum()
