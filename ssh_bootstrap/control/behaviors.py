@@ -109,6 +109,8 @@ class ModelledBehavior(Behavior):
 class Wander(ModelledBehavior):
     """Turn away from whatever is nearest, and go straight until something else is."""
 
+    LEAVING_SECONDS = 5.0
+
     def __init__(self, plant: Plant, make_laws: MakeLaws, rng: np.random.Generator) -> None:
         super().__init__(plant, make_laws)
         self._rng = rng
@@ -131,9 +133,13 @@ class Wander(ModelledBehavior):
 
     def done(self, now: Features) -> bool:
         nearest = self.plant.nearest(now)
-        found = nearest is not None and self.plant.closing(nearest) > 0.3 * self.plant.speed
-        arrived = self._set_off() and (found or self.room(now, 1) <= 0)
-        return arrived or super().done(now)
+        if self.plant.solid:
+            found = nearest is not None and self.plant.closing(nearest) > 0.3 * self.plant.speed
+            arrived = found or self.room(now, 1) <= 0
+        else:
+            # A slope may lead only back into the hollow that it has left.
+            arrived = self.seconds(now) > self.LEAVING_SECONDS and bool(self.on_target(now))
+        return (arrived and self._set_off()) or super().done(now)
 
     def _set_off(self) -> bool:
         return abs(self._to_turn) < self.tolerances.turned

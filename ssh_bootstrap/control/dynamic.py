@@ -72,6 +72,8 @@ def fit_dynamic(
     noise = plant.noise / ruler.gain(probed[-1])
     wanted = max(plant.steps(MARGIN_SECONDS) * plant.speed, MARGIN_SIGMAS * noise)
     margin = max(min(wanted, MARGIN_SHARE * room), plant.speed)
+    if not plant.solid:
+        end = float(np.median(distances)) - margin  # the contours of the usual value are everywhere
 
     strongest = max(map(abs, variable.correlations))
     corrections = [

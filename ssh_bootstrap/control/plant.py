@@ -43,6 +43,8 @@ class Plant:
         self._turning = self.signals.decompose[:, variable.turn] * variable.spin
         self._advancing = self.signals.decompose[:, variable.advance] / self.top_advance
 
+        # A grid sees what passes beneath it, so no value of its variable is in the robot's way.
+        self.solid = not (knowledge.motor.image and knowledge.motor.image.shape == "grid")
         self.ruler = Ruler(self.dynamic.gain or variable.gain)
         self.noise = max(array.noise_near(variable.polarity) for array in knowledge.arrays)
         self._target = self.ruler.distance(self.dynamic.target)

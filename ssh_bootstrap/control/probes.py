@@ -66,6 +66,8 @@ class SelfTest(ModelledBehavior):
         super().init(now)
         turns = max(1, round(self.SWEEP / abs(self.plant.spin)))
         self._plan = [(0.0, -1.0)] * turns + [(0.0, 1.0)] * turns  # the next is last
+        if not self.plant.solid:
+            self._plan = [(0.0, 0.0)]  # the monitor could make nothing of it
         self._nudged_in = 0.0  # the direction of turn during which it last stepped
 
     def drive(self, now: Features) -> Drive:

@@ -10,7 +10,7 @@ from ssh_bootstrap.core.numeric import Floats, Ints
 from ssh_bootstrap.sensorimotor.scaling import metric_scaling, relaxed_once
 
 MIN_ELEMENTS = 9
-DISAGREEMENT = 0.15  # between the halves' layouts, as a share of their radius
+DISAGREEMENT = 0.2  # between the halves' layouts, as a share of their radius
 RELAXATIONS = 30
 
 

@@ -74,7 +74,7 @@ def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
     # be part of an array that has yet to see enough.
     placed = np.isin(np.arange(len(graded)), np.concatenate(groups))
     loose = np.count_nonzero(whole[np.ix_(~placed, placed)] < RELATED[0])
-    resting = np.isin(np.median(senses, axis=0), (0.0, 1.0))
+    resting = np.abs(np.median(senses, axis=0) - 0.5) > 0.5 - 1e-6
     resting &= characters.dead | characters.unsteady | characters.graded
     resting[graded[placed]] = False
     resting &= ~np.isnan(experience.senses).all(axis=0)  # as are the bins behind a scanner
