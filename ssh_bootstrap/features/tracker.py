@@ -9,8 +9,8 @@ from ssh_bootstrap.core.models import SensorArray
 from ssh_bootstrap.features.language import Frames, Predictor, Trace
 
 JUMP_ELEMENTS = 2.2  # a focus further than this from the expected place is another thing
-# Its limits, in radii of the array: a dense array is no stricter than most, and a sparse one does not
-# take one wall of a corner for the other.
+# Its limits, in radii of the array: a dense array is no stricter than most, and a sparse one
+# does not take one wall of a corner for the other.
 JUMPS = (0.55, 0.87)
 
 _State = tuple[float, complex, int]  # value, position, frames unseen

@@ -41,7 +41,7 @@ class GridFlow:
         )
 
     def sensitivities(self, motion: Floats) -> Floats:
-        """The unknowns are a smooth warp of the layout, which would make a slide look like a turn."""
+        """The unknowns are a smooth warp of the layout, which makes a slide look like a turn."""
         motions = motion.reshape(*self._gradient.shape, 3)
         spin, points = motions[..., :1], self._points @ np.array([1, 1j])
         velocity = 1j * spin * points[:, None] + motions[..., 1:] @ np.array([[1], [1j]])

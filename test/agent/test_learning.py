@@ -1,8 +1,10 @@
 """A quick slice of the benchmarks: whole runs, scored against ground truth."""
 
+import numpy as np
 import pytest
 
 from ssh_bootstrap import Agent
+from ssh_bootstrap.core.numeric import bearings_of
 from ssh_bootstrap.evaluation.scores import score
 from ssh_bootstrap.sim.robot import load_robot
 from ssh_bootstrap.sim.world import load_world
@@ -70,6 +72,16 @@ def test_faults_do_not_stop_it(make_trial, faults):
     assert (scores["layout_right"], scores["lapped"], scores["repairs"]) == (True, True, 0)
 
 
+@pytest.mark.parametrize("count", [5, 8])
+def test_a_short_arc_is_not_closed_into_a_ring(make_trial, count):
+    arc = {"count": count, "max_range": 1.5, "first": -15 * (count - 1), "step": 30}
+    trial = make_trial(SMALL, load_robot("ring8").but(sensors=[{"ranges": arc}]), scramble=1)
+    trial.until = "follow"
+    assert scores_of(trial)["layout_right"]
+    span = np.ptp(np.unwrap(bearings_of(trial.agent.status()["arrays"][0]["positions"])))
+    assert np.degrees(span) == pytest.approx(30 * (count - 1), rel=0.15)
+
+
 def test_infrared_settles_on_maxima(make_trial):
     trial = make_trial(SMALL, "infrared").finish()
     assert trial.agent.board.static_model.variable.feature == "s-g-im-lmax-tr-val"
@@ -77,7 +89,7 @@ def test_infrared_settles_on_maxima(make_trial):
 
 def test_the_eye_learns_its_grid_and_follows_a_contour(make_trial):
     scores = scores_of(make_trial("picture", "eye", scramble=0), 400)
-    assert scores["grid_error"] < 0.1
+    assert scores["grid_error"] < 0.06
     assert scores["primitives_right"]
     assert scores["brightness_error"] < 0.05
 

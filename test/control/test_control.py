@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from ssh_bootstrap.control.gain import Ruler, fit_gain
 from ssh_bootstrap.control.laws import SteeringLaws
-from ssh_bootstrap.control.paths import ClosedLoopFollow, OpenLoopFollow
+from ssh_bootstrap.control.paths import ClosedLoopFollow, OpenLoopFollow, Turn
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core.models import Gain
 from ssh_bootstrap.core.numeric import bearings_of, on_circle, wrap
@@ -67,6 +67,24 @@ def test_only_the_closed_loop_turns_toward_a_wall_that_is_too_far(plant, directi
         turns.append(follow.drive(now)[1])
     assert turns[0] == 0
     assert direction * plant.closing_at(plant.sides[side] + turns[1] * plant.spin) > 0
+
+
+def test_a_creep_that_gets_nowhere_is_urged_out_of_the_dead_band(plant):
+    follow, target = ClosedLoopFollow(plant, SteeringLaws, 1), plant.dynamic.target
+    follow.init(situation((target, plant.sides[0])))
+    nearly_there = situation((target, plant.sides[0]), (target + 0.015, plant.ahead))
+    assert not follow.done(nearly_there)
+    drives = [np.abs(follow.output(nearly_there)).max() for _ in range(30)]
+    assert drives[0] == pytest.approx(drives[5])
+    assert drives[0] < 0.4 < 0.7 < drives[-1]
+
+
+def test_a_turn_does_not_prefer_the_wall_that_it_is_already_beside(plant):
+    target, side = plant.dynamic.target, plant.sides[0]
+    turn = Turn(plant, SteeringLaws, int(np.sign(plant.spin)))
+    turn.keeps_to = turn.prefers = 0
+    turn.init(situation((target, side), (target, side - 1.5)))
+    assert turn.track.id == 1
 
 
 @given(st.lists(st.floats(0.2, 5), min_size=3, max_size=3), st.floats(-0.5, 1.5))

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ssh_bootstrap.core.models import Knowledge
+from ssh_bootstrap.core.models import Knowledge, SensoryModel
 from ssh_bootstrap.core.numeric import TAU, bearings_of, on_circle, wrap
 from ssh_bootstrap.core.samples import Experience, Sample
 from ssh_bootstrap.sensorimotor.babbling import Babbler
@@ -87,6 +87,23 @@ def test_motion_shows_the_gap_that_the_dead_sonar_leaves(babble):
     bearing_of = dict(zip(image.channels, bearings_of(image.positions), strict=True))
     assert np.degrees(abs(wrap(bearing_of[21] - bearing_of[19]))) == pytest.approx(30, abs=3)
     assert np.degrees(abs(wrap(bearing_of[12] - bearing_of[0]))) == pytest.approx(180, abs=4)
+
+
+def test_a_sparse_ring_is_spaced_by_turning_whatever_was_guessed(babble):
+    kept = [0, 3, 6, 12, 15, 18, 21]
+    guess = on_circle(np.radians([0, 80, 110, 140, 220, 250, 330])).tolist()
+    (array,) = fit_layout(babble, Knowledge()).arrays
+    sensory = SensoryModel(arrays=[array.but(channels=kept, positions=guess)])
+    model = fit_primitives(babble, Knowledge(sensory))
+    gaps = np.degrees(np.diff(np.unwrap(bearings_of(model.image.positions))))
+    assert (model.image.shape, model.image.channels) == ("ring", kept)
+    assert gaps == pytest.approx(15 * np.diff(kept), rel=0.15)
+
+
+@pytest.mark.parametrize("reading", [0.0, 1e-17, 1.0])
+def test_the_layout_waits_for_an_array_that_has_had_nothing_in_range(babble, reading):
+    senses = np.hstack([babble.senses, np.full((len(babble), 12), reading)])
+    assert not fit_layout(replace(babble, senses=senses), Knowledge()).settled
 
 
 def test_no_window_spans_lost_samples(babble):
