@@ -85,7 +85,8 @@ def test_the_learner_saves_time_and_not_decisions(seed):
 def test_the_learner_reaches_a_rewarded_spot(soda):
     env = gymnasium.make(NAME, **soda, goal=(5.6, 5.6)).unwrapped
     learner = SmdpLearner(env)
-    assert any(learner.episode().reached for _ in range(20))
+    for _ in range(2):  # one reward alone may come late in a long option, and count for little
+        assert any(learner.episode().reached for _ in range(20))
     assert abs(env.simulator.position - env.task.goal) < REACH
     assert learner.by_view.values.max() > 10 * OPTIMISM
 

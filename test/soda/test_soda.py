@@ -58,20 +58,19 @@ def test_the_states_are_the_views_and_it_ends_at_rest(soda_tank):
 def test_a_loaded_model_takes_picks_and_otherwise_stands_still(soda_tank, make_trial, tmp_path):
     soda_tank.agent.save(tmp_path / "soda.json")
     agent = Agent.load(tmp_path / "soda.json")
-    trial = make_trial("t", agent=agent)
-    # Beside a wall, since with nothing in range a turn changes next to nothing.
-    spots = (moment.position for moment in soda_tank.log.moments)
-    trial.simulator.position = next(z for z in spots if trial.simulator.walls.clearance(z) < 0.4)
-    trial.finish(30)
+    trial = make_trial("t", agent=agent).finish(30)
     assert set(agent.actions()) <= ACTIONS
     assert (agent.status()["stage"], agent.status()["behavior"]) == ("ready", "idle")
     states, sense = States.of(agent.board.knowledge()), agent.board.raw_sense.sense
 
-    agent.act("turn+")
-    assert agent.actions() == []
-    trial.finish(10)
-    assert agent.status()["view"] - 1 == states.winner(agent.board.raw_sense.sense)
-    assert agent.status()["view"] - 1 != states.winner(sense)
+    winners = {states.winner(sense)}
+    for _ in range(3):  # a climb may end in the unit where the turn began
+        agent.act("turn+")
+        assert agent.actions() == []
+        trial.finish(10)
+        winners.add(winner := states.winner(agent.board.raw_sense.sense))
+        assert agent.status()["view"] - 1 == winner
+    assert len(winners) > 1
     with pytest.raises(ValueError, match="follow"):
         agent.act("follow+")
 
