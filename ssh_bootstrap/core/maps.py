@@ -18,6 +18,7 @@ Point = tuple[float, float]
 # always, and besides that when under way.
 Calibration = tuple[float, float, float]
 Way = Literal[1, -1]  # round a contour: 1 has the wall a quarter turn on from straight ahead
+Gaps = Literal["stop", "pass", "either"]  # what to do at one that is barely wide enough
 
 
 class Stride(Schema):
@@ -48,6 +49,7 @@ class Order(Schema):
     kind: Literal["follow", "cross", "rest"]
     way: Way = 1
     until: float | None = None  # the travel at which to stop following
+    gaps: Gaps = "either"
     to: Point = (0.0, 0.0)  # where to cross to
     errand: int = 0  # counts the goals given; a new one takes the robot back from a user's picks
 
@@ -66,6 +68,7 @@ class Place(Schema):
     id: int = Field(ge=1)
     kind: Literal["corner", "anchor"]  # an anchor stands for a contour that has no corner
     station: int = Field(ge=0)
+    pinched: bool = False  # the corner is the mouth of a gap
     name: str = Field(default="", max_length=MAX_NAME)
     senses: list[list[float | None]] = Field(default_factory=list)  # as seen on some visits
 

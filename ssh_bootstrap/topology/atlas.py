@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ssh_bootstrap.core.maps import MapModel, Stride
 from ssh_bootstrap.core.numeric import TAU, wrap
+from ssh_bootstrap.topology.gaps import is_pinched
 from ssh_bootstrap.topology.ground import Ground
 from ssh_bootstrap.topology.locator import Locator
 from ssh_bootstrap.topology.recognition import Mismatch
@@ -172,8 +173,8 @@ class Atlas:
         if not ground.complete:
             ground.coverage.add(locator.latest, locator.pose.turned(stride.heading), stride.sight)
         if stride.corner is not None and (locator.is_sure or locator.trail):
-            new = None if ground.complete else Spot(locator.latest, stride.step + self._ripening)
-            spot = ground.spots.stopped(point, new)
+            new = Spot(locator.latest, stride.step + self._ripening, pinched=is_pinched(stride))
+            spot = ground.spots.stopped(point, None if ground.complete else new)
             if spot and stride.way > 0 and len(spot.senses) < MAX_EXAMPLES and not ground.complete:
                 spot.senses = [*spot.senses, stride.sense]
         elif heard.has_turned_in and locator.trail and not ground.spots.near(point, 1.0):

@@ -12,10 +12,11 @@ from ssh_bootstrap.topology.chart import FACING, FRESH, Pose
 from ssh_bootstrap.topology.ground import Ground
 from ssh_bootstrap.topology.rivals import SLIPS, Rivals, Sighting, odds_near
 
-MAX_LINK = 3.0  # margins of travel between two stations of one contour
+MAX_LINK = 3.0  # margins between two stations of one contour
 CHART_DRIFT = 10.0  # the older part of a chart is as good as a trail this long
 # A whole turn on, a wall may be the same one however far the reckoning has drifted.
 LAP_ODDS = -18.0
+SHORT_LAP = 100.0  # margins
 OUTER_ODDS = -14.0
 IMPOSSIBLE = 0.7  # against being somewhere new, for a stride that would be inside a known wall
 TURNING = 4.0  # margins of travel that blur the reckoning as much as a radian of turning
@@ -29,7 +30,7 @@ class Mark(NamedTuple):
 
     pose: Pose
     stride: Stride
-    normal: float  # in the odometer's frame
+    normal: float  # in the odometer's frame; along a trail, it counts the contour's whole turns
 
 
 class Visit(NamedTuple):
@@ -38,7 +39,8 @@ class Visit(NamedTuple):
 
     def leads_to(self, stride: Stride) -> bool:
         """Whether the robot has kept to one contour since."""
-        return stride.leg == self.stride.leg and stride.travel - self.stride.travel < MAX_LINK
+        apart = abs(complex(*stride.point) - complex(*self.stride.point))
+        return stride.leg == self.stride.leg and apart < MAX_LINK
 
 
 class Locator:
@@ -208,6 +210,11 @@ class Locator:
         self.latest = chart.lay(mark.pose, self._remote)
         if last:
             self._link(last, chart.pose(last.station), self.latest, mark.stride)
+        if self.trail:
+            # The robot may have spun on the spot. A contour turns sharply only away from its wall.
+            before, way = self.trail[-1].normal, mark.stride.way
+            turn = wrap(mark.normal - before + way * TAU / 6) - way * TAU / 6
+            mark = mark._replace(normal=before + turn)
         self.trail.append(mark)
 
     def _link(self, last: Visit, seen: Pose, end: int, stride: Stride) -> None:
@@ -251,13 +258,16 @@ class Locator:
         travelled = np.where(own, mark.stride.travel - then, apart)
         odds = odds_near(chart.points[stations] - mark.pose.point, travelled)
         turns = np.full(len(stations), self.pose.angle)
+        trust = np.ones(len(stations))
         if now_and_then:
             normals = np.array([self.trail[index].normal for index in laid.tolist()])
             a_lap_on = own & (np.abs(np.abs(mark.normal - normals) - TAU) < 1.0)
             turns = np.where(
                 a_lap_on & (odds < LAP_ODDS), chart.normals[stations] - wall.normal, turns
             )
+            # Rooms repeat, so the longer the lap, the more of it must match to outweigh reckoning.
+            trust[odds < LAP_ODDS] = np.minimum(1.0, SHORT_LAP / travelled[odds < LAP_ODDS]) ** 0.7
             odds = np.where(a_lap_on, np.maximum(odds, LAP_ODDS), odds)
         likely = odds >= LAP_ODDS
-        rivals.spawn(stations[likely], turns[likely], odds[likely], len(chart) - 1)
+        rivals.spawn(stations[likely], turns[likely], odds[likely], len(chart) - 1, trust[likely])
         rivals.thin(LAP_ODDS - 4)

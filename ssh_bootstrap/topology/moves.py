@@ -5,10 +5,34 @@ import math
 
 from ssh_bootstrap.control.behaviors import MakeLaws, ModelledBehavior
 from ssh_bootstrap.control.laws import Drive, advance_by, turn_by
+from ssh_bootstrap.control.paths import ClosedLoopFollow
 from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.core.maps import Gaps
 from ssh_bootstrap.core.numeric import TAU, wrap
 from ssh_bootstrap.core.samples import Features, Track
 from ssh_bootstrap.topology.surveyor import Surveyor
+
+GRAZING = {"stop": 0.05, "pass": 0.6}
+
+
+class Follow(ClosedLoopFollow):
+    """A gap that is barely wide enough may stop it one time and not the next, unless it is told."""
+
+    gaps: Gaps = "either"
+
+    def grazing(self, track: Track) -> float:
+        if self.gaps == "either":
+            return super().grazing(track)
+        ahead = self.plant.ahead
+        side = self.plant.sides[self.side if self.keeps_to is None else self.keeps_to]
+        opposite = wrap(track.bearing - ahead) * wrap(side - ahead) < 0
+        return GRAZING[self.gaps] if opposite else super().grazing(track)
+
+    def would_stop(self, now: Features, track: Track, turn: float) -> bool:
+        """Whether a track would keep it from setting off after a turn."""
+        position = cmath.rect(math.hypot(*track.position[:2]), track.bearing + turn)
+        turned = now._replace(tracks=(track._replace(position=(position.real, position.imag)),))
+        return self.blocked(self.room(turned, 1), self.tolerances.on_path)
 
 
 class Move(ModelledBehavior):

@@ -10,6 +10,7 @@ from ssh_bootstrap.topology.atlas import AT, Atlas
 from ssh_bootstrap.topology.coverage import VISITED
 from ssh_bootstrap.topology.errand import Errand, crossing, landing
 from ssh_bootstrap.topology.explorer import Task, next_task
+from ssh_bootstrap.topology.gaps import gap_rule
 from ssh_bootstrap.topology.patience import RUT, Patience
 from ssh_bootstrap.topology.spots import Spot
 
@@ -70,7 +71,8 @@ class Navigator:
             self.order, self._leg = order, stride.leg
         exploring = not (self.atlas.ground.complete or stride.manual or self.goal)
         self.patience.take_stock(self.atlas.locator, stride, exploring)
-        return order.but(answers=stride.step)
+        gaps = "either" if stride.manual else gap_rule(self.atlas.locator, stride)
+        return order.but(answers=stride.step, gaps=gaps)
 
     def _decide(self, stride: Stride) -> Order:
         atlas, locator = self.atlas, self.atlas.locator

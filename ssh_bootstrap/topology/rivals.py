@@ -31,6 +31,7 @@ FIELDS = np.dtype(
         ("turn", float),  # from the odometer's frame to the chart's
         ("doubt", float, (3, 3)),  # the covariance of x, y and turn
         ("score", float),
+        ("trust", float),  # the share of the evidence that it gains
         ("station", np.intp),
         ("fits", bool),
         ("misfits", np.intp),  # in a row
@@ -79,11 +80,19 @@ class Rivals:
         self.all["point"], self.all["turn"] = pose
         self.all["doubt"] = np.diag([0.2, 0.2, askew]) ** 2
 
-    def spawn(self, stations: Ints, turns: Floats | float, scores: Floats, born: int) -> None:
+    def spawn(
+        self,
+        stations: Ints,
+        turns: Floats | float,
+        scores: Floats,
+        born: int,
+        trust: Floats | float = 1.0,
+    ) -> None:
         new = np.zeros(len(stations), FIELDS)
         new["point"], new["turn"] = self.chart.points[stations], turns
         new["doubt"] = np.diag([0.2, 0.2, 0.07]) ** 2
         new["score"], new["station"], new["fits"], new["born"] = scores, stations, True, born
+        new["trust"] = trust
         self.all = np.concatenate([self.all, new])
 
     def move(self, shift: complex) -> None:
@@ -107,7 +116,8 @@ class Rivals:
         stations, fits, misfit = self._correct(0j, wall.normal, ASIDE, slack, wall.bent < TAU / 4)
         rivals["misfits"] = np.where(fits, 0, rivals["misfits"] + 1)
         penalty = np.where(rivals["misfits"] > SLIPS, MISFIT, MISFIT / 5)
-        rivals["score"] += np.where(fits, evidence - np.maximum(misfit - 3, 0) / 12, penalty)
+        gain = rivals["trust"] * (evidence - np.maximum(misfit - 3, 0) / 12)
+        rivals["score"] += np.where(fits, gain, penalty)
         rivals["station"], rivals["fits"] = stations, fits
 
     def glimpse(self, offset: complex, normal: float) -> None:

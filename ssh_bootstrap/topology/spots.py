@@ -23,11 +23,18 @@ class Spot:
     found: int = 1
     missed: int = 0  # times that the robot went by without being stopped
     senses: list[list[float | None]] = field(default_factory=list)
+    pinched: bool = False
 
     @classmethod
     def of(cls, place: Place) -> "Spot":
         return cls(
-            place.station, 0, place.kind == "corner", place.id, place.name, 2, 0, place.senses
+            station=place.station,
+            is_corner=place.kind == "corner",
+            id=place.id,
+            name=place.name,
+            found=2,
+            senses=place.senses,
+            pinched=place.pinched,
         )
 
     def place(self) -> Place:
@@ -36,6 +43,7 @@ class Spot:
             id=self.id,
             kind="corner" if self.is_corner else "anchor",
             station=self.station,
+            pinched=self.pinched,
             name=self.name,
             senses=self.senses,
         )

@@ -6,14 +6,14 @@ from collections import deque
 import numpy as np
 
 from ssh_bootstrap.control.behaviors import Behavior, MakeLaws, same_track
-from ssh_bootstrap.control.paths import ClosedLoopFollow, Path
+from ssh_bootstrap.control.paths import ClosedLoopFollow
 from ssh_bootstrap.control.plant import Plant
-from ssh_bootstrap.control.policies import MAX_FUMBLES, Repertoire
 from ssh_bootstrap.control.probes import SelfTest
 from ssh_bootstrap.core.maps import Order, Stride, Way
 from ssh_bootstrap.core.numeric import TAU, wrap
 from ssh_bootstrap.core.samples import Features, Track
 from ssh_bootstrap.topology.drill import Steps, can_drill, drill
+from ssh_bootstrap.topology.hugger import Hugger
 from ssh_bootstrap.topology.moves import Cross, Rest, Settle, Spin
 from ssh_bootstrap.topology.surveyor import Surveyor
 
@@ -22,14 +22,13 @@ DRILLS = 3
 SHARPEST = 0.47 * TAU
 
 
-class Traveller(Repertoire):
+class Traveller(Hugger):
     """Wherever a path ends it settles, reports, and waits for an order."""
 
     def __init__(
         self, plant: Plant, make_laws: MakeLaws, rng: np.random.Generator, surveyor: Surveyor
     ) -> None:
-        super().__init__(plant, make_laws, rng)
-        self._surveyor = surveyor
+        super().__init__(plant, make_laws, rng, surveyor)
         self._cross = Cross(plant, make_laws, surveyor)
         self._settle = Settle(plant, make_laws, surveyor)
         self._rest = Rest(plant, make_laws, surveyor)
@@ -45,26 +44,25 @@ class Traveller(Repertoire):
         self._asked = -1  # the step of the last halt
         self._running: Behavior | None = None
         self._moved_by: str | None = None  # the last behaviour that it chose in order to move
-        self._landed_on: int | None = None  # the track that ended the last crossing
         self._way: Way = 1
         self._wall: Track | None = None  # the one last followed
         self._recent: deque[Stride] = deque(maxlen=12)
         self._drills = 0 if surveyor.calibrated else DRILLS  # those left to try
         self._drill: Steps | None = None
         self._drilled: Order | None = None  # the drill's order, which comes before the mapper's
-        self._fumbles, self._travel = 0, 0.0
         self._standing = False
-        self._aligned = self._cross.tolerances.aligned
 
     def observe(self, now: Features, running: Behavior | None, order: Order | None) -> None:
         """Each step, before the running behaviour has its turn. With none, the robot is idle."""
         self._surveyor.step(now)
         self._order = order if order and not self._drill else self._order
         self._rest.label = self._settle.label = "idle" if self._order.kind == "rest" else "home"
+        self.follow.gaps = self._order.gaps
         wall = None
         if isinstance(running, ClosedLoopFollow) and running.track:
             self._wall = wall = same_track(now, running.track)
             self._way = self._surveyor.way_past(running.track, running.direction)
+            self.hold(running.track)
         if self._surveyor.is_due:
             self.stride = self._surveyor.stride(now, self._way, None if self._drill else wall)
             self._recent.append(self.stride)
@@ -78,10 +76,7 @@ class Traveller(Repertoire):
 
     def begin(self, action: str, now: Features) -> Behavior:
         behavior = super().begin(action, now)
-        self._keep_to(None)
         self._standing = False
-        if action in ("follow+", "wander"):
-            self._landed_on = None
         if action in ("cross", "wander"):
             self._surveyor.leg, self._wall = self._surveyor.leg + 1, None
         return behavior
@@ -102,7 +97,8 @@ class Traveller(Repertoire):
         if self._drill and (name := self._next_in_drill(self._drill, now)):
             return name
         ended, order = self._running, self._order
-        stopped = isinstance(ended, ClosedLoopFollow | Cross) and not self._has_new_order()
+        stopped = ended is self._cross or isinstance(ended, ClosedLoopFollow)
+        stopped &= not self._has_new_order()
         self._obeying = order
         if ended is self._settle:
             self._report_halt(now)
@@ -111,7 +107,7 @@ class Traveller(Repertoire):
         if order.answers < self._asked or order.kind == "rest":
             return "rest"
         self._cross.to = complex(*order.to)
-        self._moved_by = "cross" if order.kind == "cross" else self._along_wall(now)
+        self._moved_by = "cross" if order.kind == "cross" else self.along_wall(now, order.way)
         return self._moved_by
 
     def _next_in_drill(self, steps: Steps, now: Features) -> str | None:
@@ -119,7 +115,7 @@ class Traveller(Repertoire):
             if isinstance(step, str):
                 return step
             self._drilled = self._order = self._obeying = step
-            self._moved_by = self._along_wall(now)
+            self._moved_by = self.along_wall(now, step.way)
             left = self._steps_left() * self._plant.speed / self._plant.dynamic.margin
             if self._moved_by != "follow+" or left > 0.1:
                 return self._moved_by
@@ -139,34 +135,6 @@ class Traveller(Repertoire):
         new, old = self._order, self._obeying
         return (new.kind, new.way, new.to) != (old.kind, old.way, old.to)
 
-    def _along_wall(self, now: Features) -> str:
-        plant, travel, way = self._plant, self._surveyor.odometer.travel, self._order.way
-        headway = self._moved_by in ("follow+", "cross") and travel > self._travel + 0.3
-        self._fumbles, self._travel = (self._fumbles + 1) * (not headway), travel
-        if self.wander.turn_back or self._fumbles > MAX_FUMBLES:
-            self._fumbles = 0
-            return "wander"
-
-        side = int(np.argmax([way * wrap(bearing - plant.ahead) for bearing in plant.sides]))
-        wall = same_track(now, self._wall) or plant.nearest(now)
-        wall = wall if self._moved_by == "follow+" else None
-        # A wall that has got a little too far round is turned back to.
-        if wall and -TAU / 5 < way * plant.off(wall, plant.sides[side]) < -self._aligned:
-            way, self._landed_on = -way, wall.id
-        self._keep_to(side)
-        applicable = self.applicable(now)
-        turn = "turn+" if way * plant.spin > 0 else "turn-"
-        adrift = self._moved_by in (None, "wander")
-        choices = ("home", "follow+", turn) if adrift else ("follow+", turn, "home")
-        fresh = (name for name in choices if not name == self._moved_by == "home")
-        return next((name for name in fresh if name in applicable), "wander")
-
-    def _keep_to(self, side: int | None) -> None:
-        for behavior in self.behaviors.values():
-            if isinstance(behavior, Path):
-                behavior.keeps_to = side
-                behavior.prefers = self._landed_on if side is not None else None
-
     def _steps_left(self) -> float:
         if self._order.until is None:
             return math.inf
@@ -180,11 +148,15 @@ class Traveller(Repertoire):
         if self._moved_by == "cross" and lasting:
             # In a narrow gap the wall that it has left is as near as the one that it came for.
             wall = max(lasting, key=plant.closing)
-            self._landed_on = wall.id
+            self.hold(wall)
         if wall:
             near = [t for t in lasting if plant.error(t) < 0.15 + self._surveyor.sight.noise]
             turns = {track: self._way * wrap(wall.bearing - track.bearing) for track in near}
             ahead = [track for track in near if SHALLOWEST < turns[track] < SHARPEST]
+            if self.follow.gaps == "pass":
+                ahead = [
+                    t for t in ahead if plant.closing(t) > self.follow.grazing(t) * plant.speed
+                ]
             corner = min(ahead, key=turns.__getitem__, default=None) if followed else None
         # It takes the place of any other stride of this step.
         replaced = self.stride if self.stride and self.stride.step == now.sample.step else None
