@@ -18,7 +18,16 @@ Point = tuple[float, float]
 # always, and besides that when under way.
 Calibration = tuple[float, float, float]
 Way = Literal[1, -1]  # round a contour: 1 has the wall a quarter turn on from straight ahead
+Link = tuple[int, int]  # two stations; following leads from the first to the second, in way 1
 Gaps = Literal["stop", "pass", "either"]  # what to do at one that is barely wide enough
+
+
+class Compass(NamedTuple):
+    """How good the odometer's heading is. The last two are totals so far."""
+
+    doubt: float = 0.0  # its variance
+    drifted: float = 0.0  # the variance that travel has added
+    turned: float = 0.0  # by walls that were taken to be straight or square
 
 
 class Stride(Schema):
@@ -28,6 +37,7 @@ class Stride(Schema):
     point: Point  # beside a wall, the spot that is exactly at the target
     heading: float  # not wrapped, so that whole turns can be counted
     travel: float  # in all, so far
+    compass: Compass = Compass()
     leg: int = 0  # counts the times that it has left a wall for the open
     wall: float | None = None  # the direction of the wall that it is beside; not wrapped
     corner: float | None = None  # and of a second wall, which has stopped it
@@ -54,16 +64,6 @@ class Order(Schema):
     errand: int = 0  # counts the goals given; a new one takes the robot back from a user's picks
 
 
-class Link(NamedTuple):
-    """A measured step between two stations, seen with the first one's wall along the x axis."""
-
-    start: int
-    end: int
-    offset: Point
-    turn: float
-    wall: bool  # following leads from start to end, in way 1
-
-
 class Place(Schema):
     id: int = Field(ge=1)
     kind: Literal["corner", "anchor"]  # an anchor stands for a contour that has no corner
@@ -84,8 +84,8 @@ class Site(Schema):
 
     def check(self) -> None:
         require(len(self.points) == len(self.normals), "needs one normal a point")
-        require(len(self.points) >= 3 and any(link.wall for link in self.links), "has no contour")
-        used = [end for link in self.links for end in (link.start, link.end)]
+        require(len(self.points) >= 3 and self.links, "has no contour")
+        used = [end for link in self.links for end in link]
         used += [place.station for place in self.places]
         require(all(0 <= station < len(self.points) for station in used), "no such station")
 

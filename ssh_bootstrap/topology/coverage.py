@@ -13,7 +13,7 @@ CELL = 0.6  # margins
 DEPTH = 0.8  # whatever was nearer to a contour than this would have been run into
 SOLID = 0.2  # a cell holds something if this share of the rays that reach it end there
 VISITED = 1.0
-SLACK = 0.3  # the grid is drawn again once the chart has moved by this much
+SLACK = 0.5  # the grid is drawn again once the chart has moved by this much
 
 DIRECTIONS = np.exp(1j * TAU * np.arange(SECTORS) / SECTORS)
 STEPS = np.arange(0.0, REACH, CELL)
@@ -53,11 +53,6 @@ class Coverage:
         """Leave the cells round this point alone from now on."""
         self._visits.append(Look(station, self._chart.pose(station).to(Pose(point, 0.0)), [radius]))
 
-    def truncate(self, count: int) -> None:
-        while self._looks and self._looks[-1].station >= count:
-            self._looks.pop()
-        self._visits = [visit for visit in self._visits if visit.station < count]
-
     def unexplained(self, roads: Roads) -> Points:
         """Open spots that have not been seen, or that hold something which is not on the chart."""
         self._draw()
@@ -74,7 +69,7 @@ class Coverage:
         points = self._chart.points
         shared = min(len(points), len(self._drawn_on))
         moved = np.abs(points[:shared] - self._drawn_on[:shared]).max(initial=0.0) > SLACK
-        kept = points[self._chart.kept]
+        kept = points[self._chart.stations]
         if moved or (self._cells(kept) < 0).any():
             self._corner = complex(kept.real.min(), kept.imag.min()) - (1 + 1j)
             size = (kept - self._corner) / CELL

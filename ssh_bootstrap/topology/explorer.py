@@ -67,7 +67,8 @@ def next_task(locator: Locator, step: int, heading: complex, checks: bool) -> Ta
         tasks.append(
             Task(cost(station) + abs(there - chart.points[station]) + LEAVING, station, None, there)
         )
-        if locator.station is not None or locator.doubt < MAX_DOUBT:
+        doubt = np.trace(ground.reckoning.doubts()[chart.pieces[start]])
+        if locator.station is not None or doubt < MAX_DOUBT**2:
             nearby = points[np.argsort(np.abs(points - point))[:SIGHT_LINES]].tolist()
             for there in (there for there in nearby if roads.is_clear(point, there)):
                 leaving = LEAVING * (locator.station is not None)

@@ -4,30 +4,33 @@ import numpy as np
 
 from ssh_bootstrap.core.maps import Gaps, Stride
 from ssh_bootstrap.core.numeric import TAU, wrap
+from ssh_bootstrap.topology.chart import Chart, Pose
 from ssh_bootstrap.topology.locator import Locator
 
-MOUTH = 0.36 * TAU  # between the directions of a gap's two walls, at least
 LENGTH = 2.5  # margins from one mouth, in which to expect the other
 BESIDE = 1.5
 
 
-def is_pinched(stride: Stride) -> bool:
-    """Whether the corner that has stopped it is the mouth of a gap."""
-    assert stride.wall is not None
-    assert stride.corner is not None
-    return abs(wrap(stride.corner - stride.wall)) > MOUTH
-
-
 def gap_rule(locator: Locator, stride: Stride) -> Gaps:
-    chart, here = locator.ground.chart, locator.pose
-    if any(spot.pinched for spot in locator.ground.spots.near(here.point, LENGTH)):
+    ground, trail, here = locator.ground, locator.trail, locator.pose
+    mouths = trail.mouths if trail else []
+    if any(spot.pinched for spot in ground.spots.near(here.point, LENGTH)) or any(
+        abs(mouth - complex(*stride.point)) < LENGTH for mouth in mouths
+    ):
         return "stop"
     if locator.station is not None:
         return "pass"
-    if stride.wall is None or not (stride.glimpses and len(chart.stations)):
+    if stride.wall is None or not (trail and stride.glimpses):
         return "either"
-    # The contour on the other side has been through.
-    opposite = here.turned(stride.wall + TAU / 2)
-    other = chart.pose(int(chart.nearest(np.array([here.point]), np.array([opposite.angle]))[0]))
-    apart = opposite.to(other)
-    return "pass" if abs(apart.point) < BESIDE and abs(wrap(apart.angle)) < TAU / 5 else "either"
+    passed = _has(ground.chart, here.turned(stride.wall + TAU / 2))
+    passed |= _has(trail.chart, Pose(complex(*stride.point), stride.wall + TAU / 2))
+    return "pass" if passed else "either"
+
+
+def _has(chart: Chart, pose: Pose) -> bool:
+    """Whether a contour runs by here with its wall that way: the gap's other side."""
+    if not len(chart.stations):
+        return False
+    station = int(chart.nearest(np.array([pose.point]), np.array([pose.angle]))[0])
+    apart = pose.to(chart.pose(station))
+    return abs(apart.point) < BESIDE and abs(wrap(apart.angle)) < TAU / 5

@@ -3,17 +3,20 @@
 import numpy as np
 
 from ssh_bootstrap.core.maps import Route, Site
-from ssh_bootstrap.core.numeric import pairs_of
-from ssh_bootstrap.topology.chart import Chart
+from ssh_bootstrap.core.numeric import Ints, pairs_of
+from ssh_bootstrap.topology.chart import Chart, Pose
 from ssh_bootstrap.topology.coverage import Coverage
-from ssh_bootstrap.topology.roads import Roads, loose_ends
-from ssh_bootstrap.topology.spots import Spot, Spots
+from ssh_bootstrap.topology.hearing import Heard
+from ssh_bootstrap.topology.reckoning import Reckoning
+from ssh_bootstrap.topology.roads import Roads
+from ssh_bootstrap.topology.spots import MAX_EXAMPLES, Spot, Spots
 
 
 class Ground:
     def __init__(self) -> None:
         self.chart = Chart()
         self.spots, self.coverage = Spots(self.chart), Coverage(self.chart)
+        self.reckoning = Reckoning(self.chart)
         self.enclosed = False  # the contour round it all is known
         self.complete = False
         self._roads: Roads | None = None
@@ -21,11 +24,9 @@ class Ground:
     @classmethod
     def of(cls, site: Site) -> "Ground":
         ground = cls()
-        chart = ground.chart
-        chart.points = np.array(site.points) @ np.array([1, 1j])
-        chart.normals, chart.links = np.array(site.normals), list(site.links)
-        chart.kept, chart.remoteness = np.ones(len(chart), dtype=bool), np.zeros(len(chart))
-        chart.changed()
+        chart, points = ground.chart, np.array(site.points) @ np.array([1, 1j])
+        chart.use(chart.extend(points, np.array(site.normals), 0))
+        chart.links = list(site.links)
         ground.spots.all = [Spot.of(place) for place in site.places]
         ground.enclosed, ground.complete = True, site.complete
         return ground
@@ -36,27 +37,44 @@ class Ground:
             self._roads = Roads(self.chart)
         return self._roads
 
-    def truncate(self, count: int) -> None:
-        self.chart.truncate(count)
-        self.coverage.truncate(count)
-        self.spots.prune()
+    def enter(
+        self, heard: Heard, station: int, pose: Pose, sure: bool, fresh: bool = False
+    ) -> Spot | None:
+        """Note what a stride shows, near this station. Returns the corner that has stopped it.
 
-    def tidy(self) -> None:
-        self.chart.drop(loose_ends(self.chart))
-        self.spots.prune()
+        A `fresh` stride is the first along its stretch of contour.
+        """
+        stride, spots, spot = heard.stride, self.spots, None
+        if not self.complete:
+            self.coverage.add(station, pose.turned(stride.heading), stride.sight)
+        if not sure or stride.wall is None:
+            return None
+        if stride.corner is not None:
+            new = Spot(station, heard.ripe, pinched=heard.is_pinched)
+            spot = spots.stopped(pose.point, None if self.complete else new)
+            if spot and stride.way > 0 and len(spot.senses) < MAX_EXAMPLES and not self.complete:
+                spot.senses = [*spot.senses, stride.sense]
+        elif fresh and heard.has_turned_in and not spots.near(pose.point, 1.0):
+            # Somebody was in the way when it stopped. The corner is checked like any other.
+            spots.all.append(Spot(station, heard.ripe))
+        spots.passed(pose.turned(stride.wall))
+        return spot
+
+    def drop(self, stations: Ints) -> None:
+        self.chart.drop(stations)
+        self.spots.all = [spot for spot in self.spots.all if spot.station not in stations]
+
+    def finish(self) -> None:
+        self.complete = True
+        self.reckoning.freeze()
 
     def site(self) -> Site:
-        """Only its loops: a trail that has not closed yet is left out."""
-        chart, stations = self.chart, self.roads.stations
+        chart, stations = self.chart, self.chart.stations
         number = {old: new for new, old in enumerate(stations.tolist())}
         return Site(
             points=pairs_of(chart.points[stations]).round(3).tolist(),
             normals=chart.normals[stations].round(3).tolist(),
-            links=[
-                link._replace(start=number[link.start], end=number[link.end])
-                for link in chart.links
-                if link.start in number and link.end in number
-            ],
+            links=[(number[start], number[end]) for start, end in chart.links],
             places=[s.place().but(station=number[s.station]) for s in self.spots.named],
             complete=self.complete,
         )

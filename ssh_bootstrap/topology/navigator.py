@@ -48,7 +48,8 @@ class Navigator:
         if atlas.symmetry > 1 or (engaged and atlas.sites and atlas.sites[-1].complete):
             return 1.0
         if not ground.enclosed:
-            return round(0.4 * len(ground.chart) / (len(ground.chart) + 100), 2)
+            laid = len(atlas.locator.trail or ())
+            return round(0.4 * laid / (laid + 100), 2)
         named = len(ground.spots.named) / max(len(ground.spots.all), 1)
         return round(0.4 + 0.4 * named + 0.19 * ground.coverage.share**4, 2)
 
@@ -63,7 +64,8 @@ class Navigator:
             order = Order(answers=stride.step, kind="follow", way=stride.way)
         else:
             order = self._decide(stride)
-        if not self.atlas.locator.is_remote:
+        station = self.atlas.locator.station
+        if station is not None and not self.atlas.ground.chart.pieces[station]:
             self._squared = stride.heading
         if order.kind == "follow":
             self._way = order.way
@@ -107,8 +109,7 @@ class Navigator:
         toward = cmath.rect(1, turn + (stride.heading if stride.wall is None else stride.wall))
         if not ground.enclosed:
             return crossing(locator, stride, here - FAR * toward)
-        if locator.trail and not locator.has_strayed:
-            locator.give_up_trail()
+        locator.give_up_trail()
         assert locator.latest is not None
         ground.coverage.dismiss(locator.latest, here + toward, 1.5 * VISITED)
         if self._task and (not self.goal or self.patience.has_failed_enough(here)):
@@ -179,9 +180,9 @@ class Navigator:
             if atlas.is_lost:
                 atlas.settle_doubts()
                 return None
-            ground.complete = all(spot.id for spot in ground.spots.all)
-            if not ground.complete:
+            if not all(spot.id for spot in ground.spots.all):
                 return None
+            ground.finish()
         here = int(ground.roads.nearest(np.array([locator.pose.point]))[0])
         lengths = ground.roads.to(here).lengths
         nearest = min(ground.spots.named, key=lambda spot: lengths[spot.station], default=None)
@@ -215,11 +216,10 @@ class Navigator:
         stations = np.flatnonzero(contours == contours[spot.station])
         centre = complex(chart.points[stations].mean())
         here = ground.roads.nearest(np.array([self.atlas.locator.pose.point]))[0]
-        island = not spot.is_corner and (chart.remoteness[spot.station] or here not in stations)
+        island = not spot.is_corner and (chart.pieces[spot.station] or here not in stations)
         if island and self.patience.has_failed_enough(centre):
             ground.coverage.dismiss(spot.station, centre, 2 * VISITED)
-            chart.drop(stations)
-            ground.spots.prune()
+            ground.drop(stations)
 
     def _give_up(self, reason: str) -> None:
         assert self.goal

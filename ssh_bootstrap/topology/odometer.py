@@ -6,7 +6,7 @@ from collections import deque
 
 import numpy as np
 
-from ssh_bootstrap.core.maps import Calibration
+from ssh_bootstrap.core.maps import Calibration, Compass
 from ssh_bootstrap.core.numeric import TAU, Floats, wrap
 
 HEADING, VEER, SPIN, STEER = range(4)  # the filter's state; the directions of walls follow
@@ -32,6 +32,7 @@ class Odometer:
     def __init__(self, noise: float, calibration: Calibration | None) -> None:
         self.point, self.heading, self.travel = 0j, 0.0, 0.0
         self._noise = noise
+        self._drifted = self._turned = 0.0
         self._state: Floats = np.array([0.0, *(calibration or (0.0, 0.0, 0.0))])
         self._doubt: Floats = np.diag(np.square(DOUBTS)) * (KNOWN**2 if calibration else 1.0)
         self._rates = self._state[1:].tolist()
@@ -43,6 +44,10 @@ class Odometer:
     def calibration(self) -> Calibration:
         veer, spin, steer = self._rates
         return veer, spin, steer
+
+    @property
+    def compass(self) -> Compass:
+        return Compass(float(self._doubt[HEADING, HEADING]), self._drifted, self._turned)
 
     def move(self, advance: float, turn: float) -> None:
         under_way = abs(advance) > 0.1 * abs(turn)
@@ -68,10 +73,11 @@ class Odometer:
     def stride(self, beside: complex | None) -> None:
         """`beside` leads from the robot to the contour, if it is following one."""
         advance, turn, _ = self._since
-        spread = np.eye(len(self._state))
+        spread, before = np.eye(len(self._state)), self.compass.doubt
         spread[HEADING, VEER : STEER + 1] = self._since
         self._doubt = spread @ self._doubt @ spread.T
         self._doubt[HEADING, HEADING] += DRIFT**2 * abs(advance) + TURN_DRIFT**2 * abs(turn)
+        self._drifted += self.compass.doubt - before
         self._since = [0.0, 0.0, 0.0]
         if beside is None:
             self._line.clear()
@@ -110,6 +116,7 @@ class Odometer:
         self._doubt -= np.outer(gain, gain) * variance
         correction, self._state[HEADING] = float(self._state[HEADING]), 0.0
         self.heading += correction
+        self._turned += correction
         self._rates = self._state[VEER : STEER + 1].tolist()
         veered = float(gain[VEER] * error) * forward
         for index, point in enumerate(list(self._line)):

@@ -41,7 +41,7 @@ class Patience:
         self._halts += stride.halted
         stuck = self._halts > RUT_HALTS or stride.travel > self._rut.travel + RUT_TRAVEL
         if locator.trail and not locator.ground.enclosed:
-            stuck |= locator.winding() > ISLAND_TURNS * TAU
+            stuck |= locator.trail.winding > ISLAND_TURNS * TAU
         if stuck:
             self.refresh()
         return stuck
@@ -55,7 +55,7 @@ class Patience:
         elif patch not in self._patches:
             self._patches.add(patch)
             self._grew = stride.travel
-        circling = locator.trail and abs(locator.winding()) > MAX_LAPS * TAU
+        circling = locator.trail and abs(locator.trail.winding) > MAX_LAPS * TAU
         if circling or stride.travel - self._grew > max(
             NOTHING_NEW, 3 * (self._grew - self._began)
         ):
@@ -63,5 +63,5 @@ class Patience:
                 "the same ground never looks the same twice; the wheels may slip too much, or "
                 "too many things may be moving about"
             )
-        elif len(locator.ground.chart) > MAX_STATIONS:
+        elif len(locator.ground.chart) + len(locator.trail or ()) > MAX_STATIONS:
             self.trouble = f"the contours are longer than the limit of {MAX_STATIONS} strides"

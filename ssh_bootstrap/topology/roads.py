@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import networkx as nx
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
@@ -29,18 +28,6 @@ def road(one: int, other: int) -> Road:
     return min(one, other), max(one, other)
 
 
-def loose_ends(chart: Chart) -> Ints:
-    """The stations on no loop of following. Every true contour is one."""
-    graph = nx.Graph(_followed(chart))
-    graph.remove_edges_from(list(nx.selfloop_edges(graph)))
-    return np.setdiff1d(np.flatnonzero(chart.kept), list(nx.k_core(graph, 2)))
-
-
-def _followed(chart: Chart) -> list[tuple[int, int]]:
-    kept = chart.kept.tolist()
-    return [(k.start, k.end) for k in chart.links if k.wall and kept[k.start] and kept[k.end]]
-
-
 class Roads:
     """A snapshot: it knows nothing of stations laid since."""
 
@@ -49,7 +36,7 @@ class Roads:
         self._points, self._normals = chart.points, np.exp(1j * chart.normals)
         self.stations = chart.stations
         self._tree = KDTree(pairs_of(self._points[self.stations]))
-        self._followed = set(_followed(chart))
+        self._followed = set(chart.links)
         self._lengths = {road(*pair): self._distance(*pair) + 1e-6 for pair in self._followed}
         self.contours: Ints = connected_components(self._graph({}), directed=False)[1]
         self._lengths |= {pair: self._distance(*pair) + LEAVING for pair in self._crossings()}
@@ -86,6 +73,11 @@ class Roads:
         stations = self.stations[nearest]
         toward_wall = ((points[:, None] - self._points[stations]) / self._normals[stations]).real
         return np.asarray((toward_wall < 0.15).all(axis=1) & (distances[:, 0] >= depth))
+
+    def is_in_a_wall(self, point: complex) -> bool:
+        points = np.array([point])
+        depth = abs(self._points[self.nearest(points)[0]] - point)
+        return bool(depth > 0.5 and not self.are_open(points, 0.0)[0])
 
     def is_clear(self, start: complex, end: complex) -> bool:
         points = np.linspace(start, end, 2 + int(2.5 * abs(end - start)), dtype=np.complex128)

@@ -8,8 +8,9 @@ from ssh_bootstrap.core.maps import Stride
 from ssh_bootstrap.core.numeric import wrap
 from ssh_bootstrap.topology.chart import Pose
 from ssh_bootstrap.topology.ground import Ground
+from ssh_bootstrap.topology.hearing import Heard, Sighting
 from ssh_bootstrap.topology.recognition import Mismatch, Recogniser
-from ssh_bootstrap.topology.rivals import Rivals, Sighting, odds_near
+from ssh_bootstrap.topology.rivals import Rivals, odds_near
 from ssh_bootstrap.topology.spots import SAME
 
 ANYWHERE = -11.0  # the odds on any one station, at first
@@ -41,15 +42,14 @@ class Search:
         needed = np.where(rivals["born"] == LATELY, 0.0, self._odds)
         return bool((rivals["score"] > needed).any())
 
-    def hear(self, stride: Stride, shift: complex, walls: list[Sighting]) -> None:
-        rivals = self.rivals
+    def hear(self, heard: Heard) -> None:
+        rivals, stride, shift = self.rivals, heard.stride, heard.shift
         rivals.move(shift)
         self._strayed += abs(shift)
         if self._reckoned:
             self._reckoned = self._reckoned.of(Pose(shift, 0.0))
-        for wall in walls:
-            rivals.see(wall, wall.surprise(min(abs(shift), 1.0)))
-            shift = 0j
+        for wall in heard.walls:
+            rivals.see(wall)
             if self._fresh or wall.bend > 1.0 or not len(rivals):
                 self._spawn_anywhere(wall)
             self._spawn_near(wall)

@@ -92,17 +92,3 @@ class Spots:
 
     def forget(self, spot: Spot) -> None:
         self.all = [other for other in self.all if other is not spot]
-
-    def prune(self) -> None:
-        """Move each whose station is gone to one that is left there, or else forget it."""
-        chart, stations = self._chart, self._chart.stations
-        self.all = [spot for spot in self.all if spot.station < len(chart)]
-        orphans = [spot for spot in self.all if not chart.kept[spot.station]]
-        self.all = [spot for spot in self.all if chart.kept[spot.station]]
-        for spot in orphans if len(stations) else ():
-            point = complex(chart.points[spot.station])
-            distances = np.abs(chart.points[stations] - point)
-            if distances.min() < SAME / 2 and not self.near(point, 2 * SAME):
-                spot.station = int(stations[distances.argmin()])
-                self.all.append(spot)
-        self._passing = {s: normal for s, normal in self._passing.items() if s in self.all}

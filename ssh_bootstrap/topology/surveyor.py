@@ -100,6 +100,7 @@ class Surveyor:
             point=(point.real, point.imag),
             heading=odometer.heading,
             travel=odometer.travel,
+            compass=odometer.compass,
             wall=self.normal(wall),
             corner=self.normal(corner),
             glimpses=glimpses[:MAX_GLIMPSES],

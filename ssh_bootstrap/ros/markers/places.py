@@ -60,8 +60,7 @@ def places(model: MapModel, where: Whereabouts, overlay: Overlay) -> Iterator[Ma
     if not model.sites:
         return
     site, drawn = model.sites[-1], spots(model, overlay)
-    points, walls = overlay(site.points), [link for link in site.links if link.wall]
-    starts, ends = points[[link.start for link in walls]], points[[link.end for link in walls]]
+    starts, ends = overlay(site.points)[np.array(site.links).T]
     yield shapes.lines(starts, ends, ACCENT, 0.015, shapes.FLOOR)
     paths = [path for path in model.paths if path.start in drawn]
     yield shapes.lines([drawn[p.start] for p in paths], [drawn[p.end] for p in paths], INK, 0.01)

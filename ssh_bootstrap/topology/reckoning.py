@@ -1,0 +1,156 @@
+"""How the odometer's frame lies on a chart, and how well each piece of the chart is placed.
+
+One Kalman filter holds both, so finding one island again moves all that were charted by way of it.
+Every error is a twist about the chart's origin: a point p is out by (x + iy) + i * turn * p. In
+that form driving only adds noise, and a new piece has just the error that the robot has.
+"""
+
+import math
+
+import numpy as np
+
+from ssh_bootstrap.core.numeric import Floats, wrap
+from ssh_bootstrap.topology.chart import Chart, Pose
+from ssh_bootstrap.topology.hearing import Heard
+from ssh_bootstrap.topology.matching import ASIDE, ASKEW, GATE, SLIP, match
+
+ROBOT = slice(0, 3)
+TURN = 2
+NORTH = 5  # what the turn would be if the odometer's heading were right
+PIECES = 2  # twists before the first piece's
+NORTH_DRIFT = math.radians(0.3)  # over a margin
+SQUARE = math.radians(1.0)  # no wall's direction is better known
+SURE = 0.6  # margins; with more doubt than this, the nearest station may not be the right one
+STIR = 0.003  # a piece is not moved for less
+
+
+class Reckoning:
+    def __init__(self, chart: Chart) -> None:
+        self._chart = chart
+        self.frame = Pose(0j, 0.0)  # the odometer's, on the chart
+        self.drift = NORTH_DRIFT
+        self._point = 0j  # the robot's, in the odometer's frame
+        self._north = 0.0
+        self._doubt = np.zeros((3 * (PIECES + 1),) * 2)
+
+    @property
+    def pose(self) -> Pose:
+        """The robot's position on the chart, and the turn from the odometer's frame."""
+        return self.frame.of(Pose(self._point, 0.0))
+
+    def doubts(self) -> Floats:
+        """For each piece, the covariance of the robot's position relative to it: (pieces, 2, 2)."""
+        count = len(self._doubt) // 3
+        blocks = self._doubt.reshape(count, 3, count, 3).swapaxes(1, 2)
+        pieces = np.arange(PIECES, count)
+        relative = blocks[0, 0] + blocks[pieces, pieces] - blocks[0, pieces] - blocks[pieces, 0]
+        lever = _lever(self.pose.point)[:2]
+        return np.asarray(lever @ relative @ lever.T)
+
+    def start(self, heard: Heard, pose: Pose, piece: int, doubt: Floats) -> None:
+        """Be at this pose on a piece, whatever was believed before."""
+        self._point, self._north = heard.point, pose.angle
+        self.frame = pose.of(Pose(-heard.point, 0.0))
+        lever = _lever(-pose.point)
+        self._copy(_rows(piece), ROBOT)
+        self._doubt[ROBOT, ROBOT] += lever @ doubt @ lever.T
+        self._copy(slice(TURN, TURN + 1), slice(NORTH, NORTH + 1))
+        self._doubt[NORTH, NORTH] += heard.stride.compass.doubt
+
+    def add_piece(self, leap: Pose) -> int:
+        """One charted just now. `leap` is the robot's pose on it, in the odometer's frame."""
+        self.frame = self.frame.of(leap).of(Pose(-self._point, 0.0))
+        self._north += leap.angle
+        self._doubt = np.pad(self._doubt, (0, 3))
+        piece = len(self._doubt) // 3 - PIECES - 1
+        self._copy(ROBOT, _rows(piece))
+        return piece
+
+    def freeze(self) -> None:
+        """From now on the chart is taken to be exact."""
+        self._doubt = np.pad(self._doubt[: 3 * PIECES, : 3 * PIECES], (0, 3))
+        self._chart.pieces[:] = 0
+
+    def move(self, heard: Heard) -> None:
+        now, before, distance = heard.stride.compass, heard.before.compass, abs(heard.shift)
+        self._point, drift = heard.point, now.drifted - before.drifted
+        lever, north = _lever(-self.pose.point), self.drift**2 * distance
+        slip = SLIP**2 * distance
+        self._doubt[ROBOT, ROBOT] += lever * [slip, slip, max(drift, 0.0) + north] @ lever.T
+        self._doubt[[TURN, NORTH, NORTH], [NORTH, TURN, NORTH]] += north
+        self._doubt[:2, NORTH] += lever[:2, TURN] * north
+        self._doubt[NORTH, :2] = self._doubt[:2, NORTH]
+
+        # A straight wall has corrected the odometer. What it saw is news here too.
+        if now.doubt < 0.99 * (before.doubt + drift) and not heard.stride.carried:
+            gain, correction = 1 - now.doubt / (before.doubt + drift), now.turned - before.turned
+            row = np.zeros((1, len(self._doubt)))
+            row[0, [TURN, NORTH]] = 1.0, -1.0
+            error = correction / gain - (self.frame.angle - self._north)
+            self._update(row, np.array([error]), np.array([[now.doubt / gain + SQUARE**2]]))
+            self.frame = self.pose.turned(-correction).of(Pose(-heard.point, 0.0))
+
+    def see(self, offset: complex, normal: float, slack: float, known: bool) -> int | None:
+        """The station that a point of a contour is taken for, if any; that corrects the filter.
+
+        `offset` leads to it from the robot. `known` says that the robot was on that contour before.
+        """
+        seen = self.pose.of(Pose(offset, normal))
+        found = match(self._chart, np.array([seen.point]), np.array([seen.angle]))
+        station = int(found.stations[0])
+        rows = self._relative(seen.point, int(self._chart.pieces[station]))[:2]
+        spread = rows @ self._doubt @ rows.T
+        across = np.array([found.across[0].real, found.across[0].imag])
+        aside, total = float(across @ spread @ across), float(spread[0, 0] + spread[1, 1])
+        variance = (ASIDE * (1 + abs(offset))) ** 2
+        vague = total > 2 * SURE**2 and not known
+        if vague or not found.fits(aside + variance, total - aside, slack)[0]:
+            return None
+        self._update((across @ rows)[None], -found.off.real, np.array([[variance]]))
+        return station
+
+    def glimpse(self, offset: complex, normal: float) -> None:
+        self.see(offset, normal, 1.5 * ASKEW, known=False)
+
+    def fix(self, heard: Heard, pose: Pose, piece: int, doubt: Floats) -> None:
+        """Hear that the robot is at this pose on a piece."""
+        here = self.pose
+        rows, leap = self._relative(here.point, piece), pose.point - here.point
+        errors = np.array([leap.real, leap.imag, wrap(pose.angle - here.angle)])
+        if errors @ np.linalg.solve(rows @ self._doubt @ rows.T + doubt, errors) > 1.5 * GATE**2:
+            self.start(heard, pose, piece, doubt)  # something has happened that nobody noticed
+        else:
+            self._update(rows, errors, doubt)
+
+    def _relative(self, point: complex, piece: int) -> Floats:
+        """How errors move the robot's idea of a pose at this point, against a piece's."""
+        rows = np.zeros((3, len(self._doubt)))
+        rows[:, ROBOT] = lever = _lever(point)
+        rows[:, _rows(piece)] = -lever
+        return rows
+
+    def _copy(self, source: slice, target: slice) -> None:
+        self._doubt[target] = self._doubt[source]
+        self._doubt[:, target] = self._doubt[:, source]
+
+    def _update(self, rows: Floats, errors: Floats, noise: Floats) -> None:
+        pull = rows @ self._doubt
+        gain = np.linalg.solve(pull @ rows.T + noise, pull).T
+        doubt = self._doubt - gain @ pull
+        self._doubt = (doubt + doubt.T) / 2
+        twists = (gain @ errors).reshape(-1, 3)
+        turns = twists[:, TURN]
+        shifts = (twists[:, 0] + 1j * twists[:, 1]) * np.exp(0.5j * turns)
+        self.frame = Pose(complex(shifts[0]), float(turns[0])).of(self.frame)
+        self._north += float(turns[1])
+        if np.abs(shifts[PIECES:]).max() > STIR:
+            self._chart.move(shifts[PIECES:], turns[PIECES:])
+
+
+def _rows(piece: int) -> slice:
+    return slice(3 * (PIECES + piece), 3 * (PIECES + piece + 1))
+
+
+def _lever(point: complex) -> Floats:
+    """From a twist about the origin to the change in a pose at this point."""
+    return np.array([[1.0, 0.0, -point.imag], [0.0, 1.0, point.real], [0.0, 0.0, 1.0]])

@@ -1,0 +1,108 @@
+"""A stretch of contour that is on no chart yet, and whether it has come round to itself."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ssh_bootstrap.core.numeric import TAU, Floats, Points, wrap
+from ssh_bootstrap.topology.chart import Chart, Pose
+from ssh_bootstrap.topology.hearing import Heard, Sighting
+from ssh_bootstrap.topology.rivals import Rivals, odds_near
+
+FRESH = 6  # so many of the newest stations are not yet looked for: the robot is still at them
+# A whole turn on, a wall may be the same one however far the reckoning has drifted.
+LAP_ODDS = -18.0
+SHORT_LAP = 100.0  # margins
+SQUARE = np.radians(6)  # the odometer's heading is better than a lap's, up to this
+ROUND = np.radians(30)  # and up to this on an island, which may look the same all round
+SHORT = 16  # stations
+
+
+class Loop(NamedTuple):
+    """The trail from one of its stations on, bent so as to close; in the odometer's frame."""
+
+    first: int
+    points: Points
+    normals: Floats
+    robot: Pose  # its position, and the turn that the odometer has missed
+    is_island: bool
+
+
+class Trail:
+    """It is laid in the odometer's frame."""
+
+    def __init__(self, left: int | None, frame: Pose) -> None:
+        self.left = left  # the station from which a contour led onto it
+        self.frame = frame  # the odometer's on the chart, at the start
+        self.chart = Chart()
+        self.heard: list[Heard] = []  # one for each station
+        self.laps = Rivals(self.chart)
+        self.mouths: list[complex] = []  # of the gaps that have stopped it
+        self._travel: Floats = np.zeros(0)
+
+    def __len__(self) -> int:
+        return len(self.heard)
+
+    @property
+    def winding(self) -> float:
+        """How far it has turned toward its wall, as it does round an island."""
+        return self.heard[-1].stride.way * float(self.chart.normals[-1] - self.chart.normals[0])
+
+    def leads_to(self, heard: Heard) -> bool:
+        last = self.heard[-1]
+        return last.leads_to(heard) and (last.stride.way == heard.stride.way or not heard.walls)
+
+    def lay(self, heard: Heard, wall: Sighting) -> None:
+        normal = wall.normal
+        if self.heard:
+            # The robot may have spun on the spot. A contour turns sharply only away from its wall.
+            before, cornerward = float(self.chart.normals[-1]), heard.stride.way * TAU / 6
+            normal = before + wrap(normal - before + cornerward) - cornerward
+        self.chart.extend(np.array([heard.point]), np.array([normal]), 0)
+        self.heard.append(heard)
+        self.mouths += [heard.point] * heard.is_pinched
+        self._travel = np.append(self._travel, heard.stride.travel)
+        if len(self) - len(self.chart.stations) > 1.5 * FRESH:
+            self.chart.use(np.arange(len(self) - FRESH))
+
+    def is_due(self, wall: Sighting) -> bool:
+        """Whether to start the long shots, which are too many to start at every stride."""
+        return wall.bend > 1.0 or len(self) % SHORT == 1
+
+    def look_for_laps(self, wall: Sighting) -> None:
+        chart, here = self.chart, self.chart.pose(len(self) - 1)
+        self.laps.see(wall)
+        stations = chart.stations
+        stations = stations[np.abs(wrap(chart.normals[stations] - here.angle)) < 0.6]
+        travelled = self._travel[-1] - self._travel[stations]
+        odds = odds_near(chart.points[stations] - here.point, travelled)
+        likely = odds >= LAP_ODDS
+        self.laps.spawn(stations[likely], 0.0, odds[likely], len(self) - 1)
+        if self.is_due(wall):
+            far = ~likely & (np.abs(np.abs(here.angle - chart.normals[stations]) - TAU) < 1.0)
+            turns = wrap(chart.normals[stations[far]] - here.angle)
+            # Rooms repeat, so the longer the lap, the more of it must match to outweigh reckoning.
+            trust = np.minimum(1.0, SHORT_LAP / travelled[far]) ** 0.7
+            self.laps.spawn(stations[far], turns, LAP_ODDS, len(self) - 1, trust)
+        self.laps.thin(LAP_ODDS - 4)
+
+    def pins(self, rivals: Rivals) -> bool:
+        """Along one straight wall there is no telling how far the reckoning has slid."""
+        normals = self.chart.normals[int(rivals.all["born"][0]) :]
+        return bool(np.ptp(normals) > TAU / 8) or len(self) < SHORT
+
+    def loop(self) -> Loop:
+        """By the best of the laps. Of a stretch laid twice, the later copy is the truer."""
+        chart, (point, turn) = self.chart, self.laps.pose()
+        turn = wrap(turn)
+        turn *= abs(turn) > (ROUND if self.winding > TAU / 2 else SQUARE)
+        first = int(self.laps.all["station"][0])
+        steps = np.diff(chart.points[first:])
+        shares = np.append(0.0, np.abs(steps).cumsum()) / np.abs(steps).sum()
+        bent = steps * np.exp(1j * turn * (shares[1:] + shares[:-1]) / 2)
+        points = chart.points[first] + np.append(0.0, bent.cumsum())
+        points += (point - points[-1]) * shares
+        area = (points.conj() * np.roll(points, -1)).imag.sum()
+        normals = chart.normals[first:] + turn * shares
+        is_island = bool(self.heard[-1].stride.way * area > 0)
+        return Loop(first, points[:-1], normals[:-1], Pose(point, turn), is_island)
