@@ -1,16 +1,16 @@
 """The experiment that calibrates dead reckoning: once round on the spot, then back and forth."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 
 import numpy as np
 
 from ssh_bootstrap.core.maps import Order, Stride, Way
-from ssh_bootstrap.core.numeric import wrap
 from ssh_bootstrap.topology.surveyor import Surveyor
 
 LENGTH = 3.0  # margins
 BEND = 1.2  # radians; on a tighter curve, where exactly the robot stops matters too much
-ERROR = 0.015  # of the veer, in radians a margin
+ERROR, AGREED = 0.002, 0.008  # of the veer, in radians a margin
+PASSES = (4, 6)  # the second, if the first disagree
 
 # A behaviour to run, or an order to follow a wall by, until the robot is there and lined up.
 Steps = Generator[str | Order, None, None]
@@ -25,22 +25,23 @@ def can_drill(strides: Sequence[Stride]) -> bool:
     return bool(np.abs(np.diff(normals)).sum() < BEND)
 
 
-def drill(surveyor: Surveyor, way: Way, wall: Callable[[], float | None]) -> Steps:
-    """Whatever a wall's shape, the turns back along it and forth again cancel. The rest is veer.
-
-    `wall` gives the direction of the wall at which the robot has just settled.
-    """
-    odometer = surveyor.odometer
+def drill(surveyor: Surveyor, way: Way) -> Steps:
+    """Whatever a wall's shape, a pass along it runs as the last but one did, but for veer."""
+    odometer, leg = surveyor.odometer, surveyor.leg
     yield "settle"
     yield "spin"
-    yield Order(answers=0, kind="follow", way=way, until=odometer.travel)
-    yield "settle"
-    before, start, leg = wall(), odometer.travel, surveyor.leg
-    yield Order(answers=0, kind="follow", way=-way, until=start + LENGTH)
-    length = odometer.travel - start
-    yield Order(answers=0, kind="follow", way=way, until=start + 2 * length)
-    yield "settle"
-    retraced = abs(odometer.travel - start - 2 * length) < 0.3 and surveyor.leg == leg
-    if retraced and before is not None and (after := wall()) is not None:
-        odometer.veered(wrap(before - after) / (2 * length), ERROR)
-        surveyor.calibrated = True
+    chords: list[complex] = []
+    for passes in PASSES:
+        while len(chords) < passes:
+            start, until = odometer.point, odometer.travel + LENGTH
+            way = -way
+            yield Order(answers=0, kind="follow", way=way, until=until)
+            chords.append(odometer.point - start)
+            if abs(odometer.travel - until) > 0.3 or surveyor.leg != leg:
+                return
+        veers = np.angle(np.divide(chords[:-2], chords[2:])) / (2 * LENGTH)
+        if np.ptp(veers) < AGREED:
+            break
+    veer = float(np.median(veers))
+    odometer.veered(veer, ERROR + float(np.median(np.abs(veers - veer))) + 0.02 * abs(veer))
+    surveyor.calibrated = True

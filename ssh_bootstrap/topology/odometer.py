@@ -9,17 +9,20 @@ import numpy as np
 from ssh_bootstrap.core.maps import Calibration, Compass
 from ssh_bootstrap.core.numeric import TAU, Floats, wrap
 
-HEADING, VEER, SPIN, STEER = range(4)  # the filter's state; the directions of walls follow
+HEADING, VEER, SPIN, STEER, WALL = range(5)  # the filter's state; earlier walls' directions follow
 # What the learned primitives leave open: the turn in a margin of "straight" travel, and the
 # share by which turns are misjudged, and how much more so under way.
-DOUBTS = (0.0, 0.04, 0.008, 0.025)
-KNOWN = 0.25  # the share of that which a calibration leaves
-DRIFT = math.radians(0.8)  # of the heading, over a margin
-TURN_DRIFT = 0.02  # and over a radian
-# So many strides are straight if they keep this near their chord. A rough wall takes more.
-WINDOWS = ((25, 0.25), (7, 0.05))
+DOUBTS = (0.0, 0.04, 0.005, 0.018, 0.0)
+KNOWN = (0.0, 0.003, 0.003, 0.006, 0.0)  # and what a saved calibration leaves
+DRIFT = math.radians(0.45)  # of the heading, over a margin
+TURN_DRIFT = 0.012  # and over a radian
+WINDOW, SAG = 7, 0.05  # so many strides are straight if they keep this near their chord
 CHORD_ERROR = math.radians(1.5)
-GATE = (math.radians(5), math.radians(20))
+SETTLED = 3  # chords, after which a wall's direction is compared with earlier ones
+OFF_SQUARE = math.radians(2)
+# The weight of a known direction is the count of its walls less RARE, which goes to a new one.
+RARE, NOVEL = 0.6, 0.3
+CLEARLY = 1.5
 MAX_DIRECTIONS = 6
 
 
@@ -33,12 +36,13 @@ class Odometer:
         self.point, self.heading, self.travel = 0j, 0.0, 0.0
         self._noise = noise
         self._drifted = self._turned = 0.0
-        self._state: Floats = np.array([0.0, *(calibration or (0.0, 0.0, 0.0))])
-        self._doubt: Floats = np.diag(np.square(DOUBTS)) * (KNOWN**2 if calibration else 1.0)
-        self._rates = self._state[1:].tolist()
+        self._state: Floats = np.array([0.0, *(calibration or (0.0, 0.0, 0.0)), 0.0])
+        self._doubt: Floats = np.diag(np.square(KNOWN if calibration else DOUBTS))
+        self._rates = self._state[VEER:WALL].tolist()
         self._since = [0.0, 0.0, 0.0]  # what each of those has acted on since the last stride
-        self._line: deque[complex] = deque(maxlen=WINDOWS[0][0])
-        self._direction: int | None = None  # of the wall alongside, in the state
+        self._line: deque[complex] = deque(maxlen=WINDOW)
+        self._chords = 0  # along the wall alongside
+        self._counts: list[int] = []  # of the walls that have had each earlier direction
 
     @property
     def calibration(self) -> Calibration:
@@ -69,6 +73,7 @@ class Odometer:
         self._state = self._state[: len(DOUBTS)]
         self._doubt = np.diag(np.square([0.0, error, *DOUBTS[SPIN:]]))
         self._line.clear()
+        self._counts = []
 
     def stride(self, beside: complex | None) -> None:
         """`beside` leads from the robot to the contour, if it is following one."""
@@ -85,66 +90,82 @@ class Odometer:
             return
         else:
             self._line.append(self.point + beside)
-        if chord := next(filter(None, (self._chord(*window) for window in WINDOWS)), None):
-            self._square_up(chord, math.copysign(1.0, advance))
+        if chord := self._chord():
+            self._straighten(*chord, math.copysign(1.0, advance))
         else:
-            self._direction = None
+            self._chords = 0
 
-    def _chord(self, strides: int, sag: float) -> complex | None:
-        """Across the last so many strides, if they are straight."""
-        if len(self._line) < strides:
+    def _chord(self) -> tuple[complex, float] | None:
+        """Across the last few strides, if they are straight; and the error of its direction."""
+        if len(self._line) < WINDOW:
             return None
-        first, *points = list(self._line)[-strides:]
+        first, *points = self._line
         chord = points[-1] - first
-        aside = max(abs(((point - first) * chord.conjugate()).imag) for point in points)
-        veering = 2 * math.sqrt(self._doubt[VEER, VEER]) * abs(chord) ** 2 / 8
-        straight = aside < abs(chord) * (sag + self._noise + veering)
-        return chord if straight and abs(chord) > 0.4 * (strides - 1) else None
+        if (length := abs(chord)) < 0.4 * (WINDOW - 1):
+            return None
+        aside = max(abs(((point - first) * chord.conjugate()).imag) for point in points) / length
+        veering = 2 * math.sqrt(self._doubt[VEER, VEER]) * length**2 / 8
+        straight = aside < SAG + self._noise + veering
+        return (chord, math.hypot(CHORD_ERROR, 5 * aside / length)) if straight else None
 
-    def _square_up(self, chord: complex, forward: float) -> None:
+    def _straighten(self, chord: complex, error: float, forward: float) -> None:
         # The chord has the direction that the robot had halfway along it.
         halfway = np.zeros(len(self._state))
         halfway[[HEADING, VEER]] = 1.0, -forward * abs(chord) / 2
-        if self._direction is None:
-            self._direction = self._recall(cmath.phase(chord), halfway)
-        if self._direction is None:
-            self._remember(cmath.phase(chord), halfway)
-            return
-        error, row, variance = self._against(self._direction, cmath.phase(chord), halfway)
-        gain = self._doubt @ row / variance
-        self._state += gain * error
-        self._doubt -= np.outer(gain, gain) * variance
+        if not self._chords:
+            self._meet(cmath.phase(chord), error, halfway)
+        else:
+            halfway[WALL] = -1.0
+            self._update(halfway, wrap(self._state[WALL] - cmath.phase(chord)), error)
+        self._chords += 1
+        if self._chords == SETTLED:
+            self._square_up()
+
         correction, self._state[HEADING] = float(self._state[HEADING]), 0.0
         self.heading += correction
         self._turned += correction
+        veered = float(self._state[VEER] - self._rates[0]) * forward
         self._rates = self._state[VEER : STEER + 1].tolist()
-        veered = float(gain[VEER] * error) * forward
         for index, point in enumerate(list(self._line)):
             behind = point - self.point
             turn = correction - veered * abs(behind) / 2
             self._line[index] = self.point + behind * cmath.rect(1.0, turn)
 
-    def _against(self, index: int, seen: float, halfway: Floats) -> tuple[float, Floats, float]:
-        row = halfway.copy()
-        row[index] = -1.0
-        error = wrap(4 * (float(self._state[index]) - seen)) / 4
-        return error, row, float(row @ self._doubt @ row) + CHORD_ERROR**2
-
-    def _recall(self, seen: float, halfway: Floats) -> int | None:
-        """The oldest known direction that this wall may have, to within quarter turns."""
-        for index in range(len(DOUBTS), len(self._state)):
-            error, _, variance = self._against(index, seen, halfway)
-            if abs(error) < np.clip(2.5 * math.sqrt(variance), *GATE):
-                return index
-        return None
-
-    def _remember(self, seen: float, halfway: Floats) -> None:
-        if len(self._state) == len(DOUBTS):
+    def _meet(self, seen: float, error: float, halfway: Floats) -> None:
+        if not self._counts:
             # Headings count from the first wall; what went before is no longer corrected.
             self._doubt[HEADING] = self._doubt[:, HEADING] = 0.0
-        kept = min(len(self._state), len(DOUBTS) + MAX_DIRECTIONS - 1)
-        grow = np.vstack([np.eye(len(self._state))[:kept], halfway])
-        self._state = np.append(self._state[:kept], seen % (TAU / 4))
-        self._doubt = grow @ self._doubt @ grow.T
-        self._doubt[-1, -1] += CHORD_ERROR**2
-        self._direction = kept
+        spread = np.eye(len(self._state))
+        spread[WALL], self._state[WALL] = halfway, seen
+        self._doubt = spread @ self._doubt @ spread.T
+        self._doubt[WALL, WALL] += error**2
+
+    def _square_up(self) -> None:
+        """Take the wall to be square to earlier ones, if that is likelier than a new direction.
+
+        The more walls share a direction, the likelier it is; the more there are, the less so.
+        """
+        count, known = len(self._counts), np.arange(WALL + 1, len(self._state))
+        errors = wrap(4 * (self._state[known] - self._state[WALL])) / 4
+        doubts = self._doubt[known, known] - 2 * self._doubt[WALL, known] + self._doubt[WALL, WALL]
+        doubts += OFF_SQUARE**2
+        fits = np.exp(-(errors**2) / doubts / 2) / np.sqrt(TAU * doubts)
+        odds = (np.array(self._counts) - RARE) * fits / ((NOVEL + RARE * count) / (TAU / 4))
+        if count and odds.max() > CLEARLY * max(1.0, odds.sum() - odds.max()):
+            row, best = np.zeros(len(self._state)), int(odds.argmax())
+            row[[WALL, known[best]]] = 1.0, -1.0
+            self._update(row, float(errors[best]), OFF_SQUARE)
+            self._counts[best] += 1
+            return
+        kept = [*range(len(self._state)), WALL]
+        if count == MAX_DIRECTIONS:
+            rarest = int(np.argmin(self._counts))
+            del kept[known[rarest]], self._counts[rarest]
+        self._state, self._doubt = self._state[kept], self._doubt[np.ix_(kept, kept)]
+        self._counts.append(1)
+
+    def _update(self, row: Floats, error: float, noise: float) -> None:
+        pull = self._doubt @ row
+        gain = pull / (row @ pull + noise**2)
+        self._state += gain * error
+        self._doubt -= np.outer(gain, pull)

@@ -89,7 +89,7 @@ class Traveller(Hugger):
         if isinstance(running, ClosedLoopFollow):
             running.limit = running.travelled + self._steps_left()
             if self._drills and not self._drill and self._recent and can_drill(self._recent):
-                self._drill = drill(self._surveyor, self._way, self._settled_wall)
+                self._drill = drill(self._surveyor, self._way)
                 return True
         return self._has_new_order() and not isinstance(running, Settle | SelfTest | Spin)
 
@@ -124,12 +124,6 @@ class Traveller(Hugger):
         self._running, self._order = None, Order(answers=self._asked, kind="follow")
         self._surveyor.carried = True  # what was charted before was charted askew
         return None
-
-    def _settled_wall(self) -> float | None:
-        """The one alongside; in a corner there is another, just as near."""
-        surveyor, side = self._surveyor, self._way * TAU / 4
-        beside = (t for t in self._settle.lasting if abs(surveyor.bearing(t) - side) < TAU / 8)
-        return surveyor.normal(next(beside, None))
 
     def _has_new_order(self) -> bool:
         new, old = self._order, self._obeying
