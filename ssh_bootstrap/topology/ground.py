@@ -37,6 +37,12 @@ class Ground:
             self._roads = Roads(self.chart)
         return self._roads
 
+    @property
+    def outer(self) -> Ints:
+        """The stations of the enclosing contour, which was the first."""
+        contours, stations = self.roads.contours, self.chart.stations
+        return np.asarray(stations[contours[stations] == contours[stations[0]]])
+
     def enter(
         self, heard: Heard, station: int, pose: Pose, sure: bool, fresh: bool = False
     ) -> Spot | None:

@@ -10,7 +10,7 @@ from ssh_bootstrap.topology.trail import LAP_ODDS, Trail
 
 # No lap will show that a wall is the enclosing one, so that must be recognised however far out
 # the reckoning is: in position, or in heading too.
-SLID, TURNED = -5.0, -16.0
+SLID, TURNED = -5.0, -12.0
 IMPOSSIBLE = 0.7  # against being somewhere new, for a stride that would be inside a known wall
 
 
@@ -32,8 +32,10 @@ class Joins:
         if ground.enclosed and trail.is_due(wall):
             slid = SLID - 3 * np.log1p(misfit / 4) - vagueness
             odds = np.where(chart.pieces[facing] == 0, np.maximum(odds, slid), odds)
-            outer = stations[chart.pieces[stations] == 0]
-            rivals.spawn(outer, chart.normals[outer] - wall.normal, TURNED, born, trust=0.7)
+            outer = ground.outer
+            turns = chart.normals[outer] - wall.normal
+            turned = TURNED - 1.5 * np.log1p((wrap(turns - here.angle) / 0.3) ** 2)
+            rivals.spawn(outer, turns, turned, born, trust=0.7)
         likely = odds >= LAP_ODDS
         rivals.spawn(facing[likely], here.angle, odds[likely], born)
         rivals.thin(LAP_ODDS - 4)

@@ -22,6 +22,7 @@ SETTLED = 3  # chords, after which a wall's direction is compared with earlier o
 OFF_SQUARE = math.radians(2)
 # The weight of a known direction is the count of its walls less RARE, which goes to a new one.
 RARE, NOVEL = 0.6, 0.3
+ASKEW = math.radians(13)  # any more may be furniture, however vague the heading
 CLEARLY = 1.5
 MAX_DIRECTIONS = 6
 
@@ -150,6 +151,7 @@ class Odometer:
         doubts = self._doubt[known, known] - 2 * self._doubt[WALL, known] + self._doubt[WALL, WALL]
         doubts += OFF_SQUARE**2
         fits = np.exp(-(errors**2) / doubts / 2) / np.sqrt(TAU * doubts)
+        fits *= np.abs(errors) < ASKEW
         odds = (np.array(self._counts) - RARE) * fits / ((NOVEL + RARE * count) / (TAU / 4))
         if count and odds.max() > CLEARLY * max(1.0, odds.sum() - odds.max()):
             row, best = np.zeros(len(self._state)), int(odds.argmax())

@@ -87,7 +87,9 @@ class Reckoning:
             row = np.zeros((1, len(self._doubt)))
             row[0, [TURN, NORTH]] = 1.0, -1.0
             error = correction / gain - (self.frame.angle - self._north)
-            self._update(row, np.array([error]), np.array([[now.doubt / gain + SQUARE**2]]))
+            noise = np.array([[now.doubt / gain + SQUARE**2]])
+            if not self._update(row, np.array([error]), noise, GATE**2 / 2):
+                self._north -= correction  # the wall was not square after all
             self.frame = self.pose.turned(-correction).of(Pose(-heard.point, 0.0))
 
     def see(self, offset: complex, normal: float, slack: float, known: bool) -> int | None:
@@ -117,10 +119,8 @@ class Reckoning:
         here = self.pose
         rows, leap = self._relative(here.point, piece), pose.point - here.point
         errors = np.array([leap.real, leap.imag, wrap(pose.angle - here.angle)])
-        if errors @ np.linalg.solve(rows @ self._doubt @ rows.T + doubt, errors) > 1.5 * GATE**2:
+        if not self._update(rows, errors, doubt, 1.5 * GATE**2):
             self.start(heard, pose, piece, doubt)  # something has happened that nobody noticed
-        else:
-            self._update(rows, errors, doubt)
 
     def _relative(self, point: complex, piece: int) -> Floats:
         """How errors move the robot's idea of a pose at this point, against a piece's."""
@@ -133,9 +133,13 @@ class Reckoning:
         self._doubt[target] = self._doubt[source]
         self._doubt[:, target] = self._doubt[:, source]
 
-    def _update(self, rows: Floats, errors: Floats, noise: Floats) -> None:
+    def _update(self, rows: Floats, errors: Floats, noise: Floats, gate: float = math.inf) -> bool:
+        """False, with nothing changed, if the errors are more squared deviations than `gate`."""
         pull = rows @ self._doubt
-        gain = np.linalg.solve(pull @ rows.T + noise, pull).T
+        weights = np.linalg.inv(pull @ rows.T + noise)
+        if errors @ weights @ errors > gate:
+            return False
+        gain = pull.T @ weights
         doubt = self._doubt - gain @ pull
         self._doubt = (doubt + doubt.T) / 2
         twists = (gain @ errors).reshape(-1, 3)
@@ -145,6 +149,7 @@ class Reckoning:
         self._north += float(turns[1])
         if np.abs(shifts[PIECES:]).max() > STIR:
             self._chart.move(shifts[PIECES:], turns[PIECES:])
+        return True
 
 
 def _rows(piece: int) -> slice:

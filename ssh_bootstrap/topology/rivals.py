@@ -66,7 +66,7 @@ class Rivals:
     ) -> None:
         new = np.zeros(len(stations), FIELDS)
         new["point"], new["turn"] = self.chart.points[stations], turns
-        new["doubt"] = np.diag([0.2, 0.2, 0.07]) ** 2
+        new["doubt"] = np.diag([0.2, 0.2, 0.09]) ** 2
         new["score"], new["station"], new["fits"], new["born"] = scores, stations, True, born
         new["trust"] = trust
         self.all = np.concatenate([self.all, new])

@@ -59,7 +59,8 @@ class Search:
 
     def _spawn_anywhere(self, wall: Sighting) -> None:
         chart = self.ground.chart
-        stations = chart.stations
+        # On an unfinished map, an island may only be the twin of one that is charted.
+        stations = chart.stations if self.ground.complete else self.ground.outer
         odds = np.full(len(stations), self._odds + LATE * (not self._fresh))
         self.rivals.spawn(
             stations,

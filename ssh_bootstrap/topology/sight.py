@@ -1,6 +1,7 @@
 """The image, read as how much room there is in each direction."""
 
 import numpy as np
+from scipy.ndimage import minimum_filter1d
 
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core.models import SensorArray
@@ -69,8 +70,15 @@ class Sight:
         """Whether much of what was near is no longer there."""
         near = before < NEAR
         count = np.count_nonzero(near)
-        gone = np.count_nonzero(near & (after > before + 0.6 + 5 * self.noise))
-        return bool(count > 0.2 * len(near) and gone > max(2.0, 0.45 * count))
+        enough = max(2.0, 0.45 * count) if count > 0.2 * len(near) else len(near)
+        further = before + 0.6 + 5 * self.noise
+        if np.count_nonzero(near & (after > further)) <= enough:
+            return False
+        # Rays slip in and out between the bars of a shelf, but their neighbours still meet them.
+        around = minimum_filter1d(
+            np.nan_to_num(after, nan=np.inf), 3 + len(near) // 12, mode="wrap"
+        )
+        return bool(np.count_nonzero(near & (around > further)) > enough)
 
     def _distance(self, values: Floats) -> Floats:
         return np.asarray(np.interp(values, self._values, self._distances))
