@@ -11,6 +11,9 @@ from ssh_bootstrap.topology.trail import LAP_ODDS, Trail
 # No lap will show that a wall is the enclosing one, so that must be recognised however far out
 # the reckoning is: in position, or in heading too.
 SLID, TURNED = -5.0, -12.0
+# Islands come in rows of one shape, so however vague the reckoning, one that is many times this
+# far from a known one is taken to be new.
+ALIKE = 0.65
 IMPOSSIBLE = 0.7  # against being somewhere new, for a stride that would be inside a known wall
 
 
@@ -43,7 +46,10 @@ class Joins:
     def _reckon(self, stations: Ints) -> tuple[Floats, Floats]:
         """The squared deviations to each, and the log of how many places the doubt takes in."""
         chart, reckoning = self._ground.chart, self._ground.reckoning
-        doubts, pieces = reckoning.doubts() + RECKONING**2 * np.eye(2), chart.pieces[stations]
+        doubts, pieces = reckoning.doubts(), chart.pieces[stations]
+        spreads = np.trace(doubts[1:], axis1=1, axis2=2)[:, None, None] / 2
+        doubts[1:] *= ALIKE**2 / np.maximum(spreads, ALIKE**2)
+        doubts += RECKONING**2 * np.eye(2)
         errors = pairs_of(chart.points[stations] - reckoning.pose.point)
         misfit = np.einsum("si,sij,sj->s", errors, np.linalg.inv(doubts)[pieces], errors)
         return misfit, np.log(np.linalg.det(doubts) / RECKONING**4)[pieces] * 0.75

@@ -9,7 +9,7 @@ from ssh_bootstrap.core.numeric import Bools, Floats, Ints, Points, wrap
 from ssh_bootstrap.topology.chart import Chart
 from ssh_bootstrap.topology.hearing import Sighting
 
-SLIP = 0.045  # of the position, over a margin
+SLIP = 0.035  # of the position, over a margin
 ASIDE = 0.09  # how far off its station's contour a stride may well be
 ASKEW = math.radians(9)
 BETWEEN = 0.45  # how far along the contour

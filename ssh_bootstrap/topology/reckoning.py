@@ -120,7 +120,8 @@ class Reckoning:
         rows, leap = self._relative(here.point, piece), pose.point - here.point
         errors = np.array([leap.real, leap.imag, wrap(pose.angle - here.angle)])
         if not self._update(rows, errors, doubt, 1.5 * GATE**2):
-            self.start(heard, pose, piece, doubt)  # something has happened that nobody noticed
+            # Something has happened that nobody noticed. An island is no guide to the heading.
+            self.start(heard, Pose(pose.point, here.angle) if piece else pose, piece, doubt)
 
     def _relative(self, point: complex, piece: int) -> Floats:
         """How errors move the robot's idea of a pose at this point, against a piece's."""
