@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from ssh_bootstrap.core.maps import MapModel, Stride
 from ssh_bootstrap.core.numeric import TAU
 from ssh_bootstrap.topology.atlas import Atlas
-from ssh_bootstrap.topology.chart import Chart, Pose
+from ssh_bootstrap.topology.chart import Pose
 from ssh_bootstrap.topology.odometer import Odometer
 from ssh_bootstrap.topology.sight import SECTORS
 
@@ -74,16 +74,38 @@ def test_a_wrong_closure_is_undone():
     assert atlas.ground.spots.named == []
 
 
-@given(st.lists(st.floats(-0.05, 0.05), min_size=24, max_size=24))
-def test_relaxing_shares_out_a_loops_error(errors):
-    chart, pose, step = Chart(), Pose(0j, 0.0), Pose(0.5j, TAU / 24)
-    for index, error in enumerate(errors):
-        chart.lay(pose, 0.0)
-        chart.link(index, (index + 1) % 24, step.turned(error), wall=True)
-        pose = pose.of(step.turned(error))
-    chart.relax()
-    gaps = np.abs(chart.points - np.roll(chart.points, 1))
-    assert gaps == pytest.approx(0.5, abs=0.06)
+def ring(centre, start, count, leg):
+    """Strides round a post, as the odometer has them."""
+    for index in range(count):
+        bearing = start + index * TAU / 18
+        point = centre - cmath.rect(1.4, bearing)
+        yield {"point": (point.real, point.imag), "heading": bearing - LEFT, "wall": bearing} | leg
+
+
+def visit(atlas, centre, leg):
+    """Cross to a post and go round it, with a heading that has become vague."""
+    for stride in ring(centre, 0.0, 32, {"leg": leg, "compass": (0.01 * leg, 0.01 * leg, 0.0)}):
+        atlas.hear(Stride(step=0, travel=0.0, sight=[0.0] * SECTORS, **stride))
+
+
+def test_a_post_beside_its_twin_is_new_and_one_that_overlaps_it_is_not():
+    atlas, _ = hear([(30, RIGHT), (20, RIGHT)] * 3)
+    counts = []
+    for leg, centre in enumerate([10 - 10j, 13.5 - 10j, 10.8 - 10.5j], start=1):
+        visit(atlas, centre, leg)
+        counts.append(len(set(atlas.ground.roads.contours[atlas.ground.chart.stations])))
+    assert counts == [2, 3, 3]
+
+
+def test_finding_a_known_wall_moves_the_island_that_was_charted_on_the_way():
+    atlas, _ = hear([(30, RIGHT), (20, RIGHT)] * 3)
+    visit(atlas, 10 - 10j, leg=1)
+    chart, reckoning = atlas.ground.chart, atlas.ground.reckoning
+    outer, before = chart.pieces == 0, chart.points
+    here = reckoning.pose
+    reckoning.fix(None, Pose(here.point + 0.5, here.angle), 0, np.diag([0.05, 0.05, 1.0]) ** 2)
+    assert chart.points[outer] == pytest.approx(before[outer])
+    assert 0.25 < (chart.points - before)[~outer].mean().real < 0.5
 
 
 @pytest.mark.parametrize("veer", [-0.03, 0.0, 0.03])
