@@ -11,7 +11,7 @@ from ssh_bootstrap.topology.sight import REACH, SECTORS
 
 CELL = 0.6  # margins
 DEPTH = 0.8  # whatever was nearer to a contour than this would have been run into
-SOLID = 0.2  # a cell holds something if this share of the rays that reach it end there
+SOLID = 0.12  # a cell holds something if this share of the rays that reach it end there
 VISITED = 1.0
 SLACK = 0.5  # the grid is drawn again once the chart has moved by this much
 

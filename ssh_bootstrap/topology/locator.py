@@ -8,7 +8,7 @@ from ssh_bootstrap.topology.closing import add_join, add_loop
 from ssh_bootstrap.topology.ground import Ground
 from ssh_bootstrap.topology.hearing import Heard, Sighting
 from ssh_bootstrap.topology.joins import Joins
-from ssh_bootstrap.topology.matching import SLIPS, slack_for
+from ssh_bootstrap.topology.matching import SLIPS
 from ssh_bootstrap.topology.rivals import Rivals
 from ssh_bootstrap.topology.spots import Spot
 from ssh_bootstrap.topology.trail import Trail
@@ -122,8 +122,7 @@ class Locator:
         ground, known = self.ground, self.station is not None
         station = None
         if len(ground.chart.stations):
-            sure = known or ground.complete
-            station = ground.reckoning.see(0j, wall.normal, slack_for(wall), sure)
+            station = ground.reckoning.see(wall, known or ground.complete)
         if station is not None:
             self._arrive(station, heard)
             return

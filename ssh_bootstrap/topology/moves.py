@@ -4,7 +4,7 @@ import cmath
 import math
 
 from ssh_bootstrap.control.behaviors import MakeLaws, ModelledBehavior
-from ssh_bootstrap.control.laws import Drive, advance_by, turn_by
+from ssh_bootstrap.control.laws import GENTLEST, Drive, advance_by, rate, turn_by
 from ssh_bootstrap.control.paths import ClosedLoopFollow
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core.maps import Gaps
@@ -132,10 +132,14 @@ class Cross(Move):
 
     def drive(self, now: Features) -> Drive:
         plant, ahead = self.plant, self._ahead()
-        angle = cmath.phase(ahead) if not self._facing else math.atan2(ahead.imag, 1 + ahead.real)
-        self._facing |= abs(angle) < self.tolerances.turned
+        # The gentlest turn may overshoot any smaller angle, for ever.
+        least = max(self.tolerances.turned, GENTLEST * abs(plant.spin))
+        self._facing |= abs(cmath.phase(ahead)) < least
+        if not self._facing:
+            return 0.0, turn_by(plant, -cmath.phase(ahead))
         steps = min(ahead.real * plant.dynamic.margin / plant.speed, self.room(now, 1))
-        return self._facing * max(0.0, advance_by(plant, steps)), turn_by(plant, -wrap(angle))
+        turn = -rate(plant, 0.25) * math.atan2(ahead.imag, 1 + ahead.real) / plant.spin
+        return max(0.0, advance_by(plant, steps)), turn
 
     def done(self, now: Features) -> bool:
         blocked = self.blocked(self.room(now, 1), self.tolerances.homed)

@@ -9,10 +9,10 @@ import math
 
 import numpy as np
 
-from ssh_bootstrap.core.numeric import Floats, wrap
+from ssh_bootstrap.core.numeric import TAU, Floats, wrap
 from ssh_bootstrap.topology.chart import Chart, Pose
-from ssh_bootstrap.topology.hearing import Heard
-from ssh_bootstrap.topology.matching import ASIDE, ASKEW, GATE, SLIP, match
+from ssh_bootstrap.topology.hearing import Heard, Sighting
+from ssh_bootstrap.topology.matching import ASIDE, ASKEW, GATE, SLIP, match, slack_for
 
 ROBOT = slice(0, 3)
 TURN = 2
@@ -92,11 +92,19 @@ class Reckoning:
                 self._north -= correction  # the wall was not square after all
             self.frame = self.pose.turned(-correction).of(Pose(-heard.point, 0.0))
 
-    def see(self, offset: complex, normal: float, slack: float, known: bool) -> int | None:
-        """The station that a point of a contour is taken for, if any; that corrects the filter.
+    def see(self, wall: Sighting, known: bool) -> int | None:
+        """The station that the robot is at, if any. `known`: it was on that contour just before."""
+        # Round a post, the same small error repeats all the way, and would pass for a turn.
+        circling = wall.bent > TAU / 4
+        return self._see(0j, wall.normal, ASIDE * (1 + 1.5 * circling), slack_for(wall), known)
 
-        `offset` leads to it from the robot. `known` says that the robot was on that contour before.
-        """
+    def glimpse(self, offset: complex, normal: float) -> None:
+        """Of a contour that is further off."""
+        self._see(offset, normal, ASIDE * (1.5 + abs(offset)), 1.5 * ASKEW, known=False)
+
+    def _see(
+        self, offset: complex, normal: float, error: float, slack: float, known: bool
+    ) -> int | None:
         seen = self.pose.of(Pose(offset, normal))
         found = match(self._chart, np.array([seen.point]), np.array([seen.angle]))
         station = int(found.stations[0])
@@ -104,15 +112,11 @@ class Reckoning:
         spread = rows @ self._doubt @ rows.T
         across = np.array([found.across[0].real, found.across[0].imag])
         aside, total = float(across @ spread @ across), float(spread[0, 0] + spread[1, 1])
-        variance = (ASIDE * (1 + abs(offset))) ** 2
         vague = total > 2 * SURE**2 and not known
-        if vague or not found.fits(aside + variance, total - aside, slack)[0]:
+        if vague or not found.fits(aside + error**2, total - aside, slack)[0]:
             return None
-        self._update((across @ rows)[None], -found.off.real, np.array([[variance]]))
+        self._update((across @ rows)[None], -found.off.real, np.array([[error**2]]))
         return station
-
-    def glimpse(self, offset: complex, normal: float) -> None:
-        self.see(offset, normal, 1.5 * ASKEW, known=False)
 
     def fix(self, heard: Heard, pose: Pose, piece: int, doubt: Floats) -> None:
         """Hear that the robot is at this pose on a piece."""
