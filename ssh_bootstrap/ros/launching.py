@@ -25,7 +25,10 @@ def describe(
     on_exit: Callable[[str], dict[str, Any]],
     *others: Action,
 ) -> LaunchDescription:
-    """Runs the nodes of `plan`, then `others`. `on_exit` gives a process's options, by name."""
+    """Runs `others` and the nodes of `plan`. `on_exit` gives a process's options, by name.
+
+    `others` go first: if one is not installed, launch ends without stopping what it has started.
+    """
 
     def start(context: LaunchContext) -> list[Action]:
         given = {n: context.launch_configurations[n] for n in arguments if n not in OWN_ARGUMENTS}
@@ -34,8 +37,8 @@ def describe(
         if evaluate_condition_expression(context, [LaunchConfiguration("one_process")]):
             options = [f"--{n.replace('_', '-')}={value}" for n, value in given.items() if value]
             command = [ExecutableInPackage("ssh-bootstrap", PACKAGE), "nodes", *options]
-            return [ExecuteProcess(cmd=command, **process, **on_exit("ssh-bootstrap"))]
-        return [
+            return [*others, ExecuteProcess(cmd=command, **process, **on_exit("ssh-bootstrap"))]
+        processes = [
             Node(
                 package=PACKAGE,
                 executable=name,
@@ -47,9 +50,10 @@ def describe(
             )
             for name, values in nodes.items()
         ]
+        return [*others, *processes]
 
     declared = [
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description) in arguments.items()
     ]
-    return LaunchDescription([*declared, OpaqueFunction(function=start), *others])
+    return LaunchDescription([*declared, OpaqueFunction(function=start)])

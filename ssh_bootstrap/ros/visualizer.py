@@ -40,7 +40,7 @@ class Visualizer(Node):
         self._poses: deque[Pose] = deque(maxlen=EVERY.depth)
         self._scans: dict[int, Reading] = {}  # by the sensor's place in the robot file
         self._trail = room.Trail()
-        self._places: dict[int, Pose] = {}  # by view
+        self._places: dict[int, Pose] = {}  # by view, the latest last
         self._stale = set(LAYERS)
 
         self._publishers_by_layer = {
@@ -68,6 +68,7 @@ class Visualizer(Node):
         episode = self._board.episode
         arrived = isinstance(value, CausalModel) and value.current
         if arrived and episode and (pose := self._pose_at(episode.ended)):
+            self._places.pop(arrived, None)
             self._places[arrived] = pose
         self._note(name)
 

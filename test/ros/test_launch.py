@@ -2,6 +2,7 @@
 
 import json
 
+import psutil
 import pytest
 
 pytest.importorskip("launch_ros", reason="launch_ros comes only with a ROS install")
@@ -36,6 +37,17 @@ def test_a_real_robots_nodes_start_and_say_what_they_wait_for(graph, one_process
     graph.wait(lambda: f"nobody listens on /{graph.namespace}/cmd_vel" in graph.log("launch"))
     graph.wait(lambda: "will be saved" in graph.log("launch"))
     assert graph.stop() == {"launch": 0}
+
+
+def test_no_node_is_left_running_if_rviz_is_missing(graph):
+    from ament_index_python import get_packages_with_prefixes
+
+    if "rviz2" in get_packages_with_prefixes():
+        pytest.skip("RViz is installed")
+    launch(graph, "rviz:=true")
+    assert graph.processes["launch"].wait(60) != 0
+    assert "'rviz2' not found" in graph.log("launch")
+    assert str(graph.folder) not in [p.info["cwd"] for p in psutil.process_iter(["cwd"])]
 
 
 def test_a_bad_file_stops_it_before_any_node_starts(graph):

@@ -8,9 +8,10 @@ from visualization_msgs.msg import Marker
 
 from ssh_bootstrap.core.maps import MapModel, Point, Whereabouts
 from ssh_bootstrap.core.numeric import Points
-from ssh_bootstrap.report.palette import ACCENT, CONTRAST, INK
+from ssh_bootstrap.report.palette import CONTRAST, INK
 from ssh_bootstrap.ros.markers import shapes
 
+CONTOUR_COLOUR = "#ddd3ee"  # pale and wide, as the trail runs along it
 USUAL_MARGIN = 0.35  # metres; the scale until there is a track to go by
 MEMORY = 300  # strides
 
@@ -61,7 +62,7 @@ def places(model: MapModel, where: Whereabouts, overlay: Overlay) -> Iterator[Ma
         return
     site, drawn = model.sites[-1], spots(model, overlay)
     starts, ends = overlay(site.points)[np.array(site.links).T]
-    yield shapes.lines(starts, ends, ACCENT, 0.015, shapes.FLOOR)
+    yield shapes.lines(starts, ends, CONTOUR_COLOUR, 0.12, shapes.FLOOR)
     paths = [path for path in model.paths if path.start in drawn]
     yield shapes.lines([drawn[p.start] for p in paths], [drawn[p.end] for p in paths], INK, 0.01)
     for place in site.places:

@@ -22,7 +22,7 @@ HIT_COLOUR = "#009e73"
 MAX_RAYS = 90
 TRAIL_POINTS = 3000
 TRAIL_SPACING = 0.03
-MAX_VIEWS = 60
+NAMED_VIEWS = 3  # any more would bury the map's places
 
 
 def walls(room: Walls) -> Iterator[Marker]:
@@ -46,12 +46,11 @@ def scan(pose: Pose, sensor: Ranges, ranges: Floats) -> Iterator[Marker]:
 
 
 def views(places: Mapping[int, Pose], current: int | None) -> Iterator[Marker]:
-    """Each view where it was last seen. Its name lies behind the robot as it stood there."""
-    for view, pose in list(places.items())[-MAX_VIEWS:]:
-        colour = CONTRAST if view == current else ACCENT
+    """Each view where it was last seen. The last few are named, behind the robot as it stood."""
+    yield shapes.dots([pose.position for pose in places.values()], ACCENT, 0.07)
+    for view, pose in list(places.items())[-NAMED_VIEWS:]:
         behind = pose.position - cmath.rect(0.22, pose.heading - 0.5)
-        yield shapes.dots([pose.position], colour, 0.09)
-        yield shapes.text(behind, f"v{view}", colour, 0.14)
+        yield shapes.text(behind, f"v{view}", CONTRAST if view == current else ACCENT, 0.14)
 
 
 class Trail:
