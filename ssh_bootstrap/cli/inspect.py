@@ -36,8 +36,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     # Imported late, so that a refusal does not wait for matplotlib.
     from ssh_bootstrap.inspection.inspect import inspect
-    from ssh_bootstrap.report import inspection_words as words
-    from ssh_bootstrap.report.inspection_page import render_inspection
+    from ssh_bootstrap.report.inspection import words
+    from ssh_bootstrap.report.inspection.page import render_inspection
 
     inspection = inspect(recording)
     write_atomically(page, render_inspection(path.resolve().name, inspection))

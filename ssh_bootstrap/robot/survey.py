@@ -4,29 +4,27 @@ It twitches the wheels to find their signs, turns once on the spot to tell its b
 and nudges a few centimetres and back to see which way it goes.
 """
 
-import cmath
 import itertools
 import math
 from collections.abc import Generator, Sequence
 
 import numpy as np
 
-from ssh_bootstrap.core.numeric import TAU, Bools, Floats, robust_fit
+from ssh_bootstrap.core.numeric import TAU, Floats
 from ssh_bootstrap.robot.driver import Driver
-from ssh_bootstrap.robot.lookout import BINS, RAYS, Lookout, Mounting, widened
+from ssh_bootstrap.robot.evidence import Nudges, body_bins, handedness
+from ssh_bootstrap.robot.lookout import RAYS, Lookout, Mounting
 
 NUDGE_METRES = (0.015, 0.08)  # with no room to spare, and at most
 SETTLE_SECONDS = 0.5
 LOOKS = 2  # scans averaged at each stop
 MAX_HEADINGS = 12
-PRECISION = 0.2  # radians
-LEAST_EFFECT = 0.25  # of the distance commanded
-INDEPENDENT, SPARSE = 24, 4  # beams of a nudge whose errors are their own, with slants and without
-STEEPEST = 2.5  # times as fast as the robot moves, that a range may change; faster is an edge
-NOISE = 0.03  # metres
-OFF_AXLE = 0.07  # metres by which the room may seem nearer to one bin than to another
-STEADY = 0.015  # metres
 TURN = np.array([0.0, 0.0, 1.0])
+
+NO_DIRECTION = (
+    "the guard cannot see which way the robot goes; check that the motors are on and that ranges "
+    "are listed in order, and start within sight of a wall, with nobody moving nearby"
+)
 
 # Yields the velocity that it wants, and is sent the one that was in force and for how long.
 Steps = Generator[Floats, tuple[Floats, float], None]
@@ -53,7 +51,7 @@ class Survey:
         yield from self._spin(hands)
 
         axes = self._base.axes[:-1]
-        trials = [[_Trials() for _ in axes] for _ in self._lookouts]
+        trials = [[Nudges() for _ in axes] for _ in self._lookouts]
         for heading in range(MAX_HEADINGS):
             for place, axis in enumerate(axes):
                 yield from self._nudge(np.eye(3)[axis], [row[place] for row in trials])
@@ -67,11 +65,11 @@ class Survey:
             if all(directions := [t.direction() for t in row]):
                 lookout.mounting = Mounting(directions[0], directions[-1], hand)
             elif lookout.nearest() < lookout.clearance + NUDGE_METRES[1]:
-                raise SurveyError(_NO_DIRECTION)
+                raise SurveyError(NO_DIRECTION)
         if not any(lookout.mounting or lookout.covers(TURN) for lookout in self._lookouts):
-            raise SurveyError(_NO_DIRECTION)
+            raise SurveyError(NO_DIRECTION)
         if any(row[0].rays for row in trials) and not any(o.mounting for o in self._lookouts):
-            raise SurveyError(_NO_DIRECTION)
+            raise SurveyError(NO_DIRECTION)
 
     def _find_signs(self) -> Steps:
         """Of all the ways to sign the wheels, the one that turns stirs the readings by far most."""
@@ -112,13 +110,13 @@ class Survey:
                 break
         for film, lookout in zip(films, self._lookouts, strict=True):
             turned, images = map(np.array, zip(*film.values(), strict=True))
-            lookout.body = _body(images, lookout.radius)
+            lookout.body = body_bins(images, lookout.radius)
             images[(images < lookout.radius) & lookout.body] = np.nan
             lookout.in_view = ~np.isnan(images).all(axis=0)
-            hands.append(_hand(turned, images))
+            hands.append(handedness(turned, images))
         yield from self._look()
 
-    def _nudge(self, axis: Floats, trials: Sequence["_Trials"]) -> Steps:
+    def _nudge(self, axis: Floats, trials: Sequence[Nudges]) -> Steps:
         metres, first = self._spare(), 1
         closest = int(np.argmin([o.nearest() - o.radius for o in self._lookouts]))
         if trials[closest].rays and np.isfinite(self._images[closest]).any():
@@ -166,75 +164,3 @@ class Survey:
                     film[lookout.scans] = lookout.image
         means = (np.mean(list(film.values()), axis=0) for film in films)
         self._images = [np.where(np.isfinite(mean), mean, np.nan) for mean in means]
-
-
-_NO_DIRECTION = (
-    "the guard cannot see which way the robot goes; check that the motors are on and that ranges "
-    "are listed in order, and start within sight of a wall, with nobody moving nearby"
-)
-
-
-class _Trials:
-    """Nudges along one axis. A range shrinks by the motion's part along the normal of its wall."""
-
-    def __init__(self) -> None:
-        self.rays: list[complex] = []
-        self._shrinkage: list[float] = []
-        self._independent = 0
-
-    def add(self, before: Floats, after: Floats, metres: float) -> None:
-        shrinkage, logs = (before - after) / metres, np.log(before * after) / 2
-        slant = (np.roll(logs, -1) - np.roll(logs, 1)) * BINS.size / (2 * TAU)
-        # Beams with no neighbours are taken to meet their walls square on, as on average they do.
-        normals = RAYS * (1 - 1j * np.nan_to_num(slant))
-        usable = (np.abs(shrinkage) < STEEPEST + NOISE / abs(metres)) & (np.abs(normals) < STEEPEST)
-        self.rays += normals[usable].tolist()
-        self._shrinkage += shrinkage[usable].tolist()
-        sparse = np.count_nonzero(np.isfinite(slant)) < np.count_nonzero(usable) / 2
-        self._independent += min(int(np.count_nonzero(usable)), SPARSE if sparse else INDEPENDENT)
-
-    def fit(self) -> tuple[complex, float]:
-        """The motion for each metre commanded, and its standard error."""
-        design = np.column_stack([np.real(self.rays), np.imag(self.rays)])
-        motion, weights = robust_fit(design, np.array(self._shrinkage), floor=0.5)
-        scatter = np.average((self._shrinkage - design @ motion) ** 2, weights=weights)
-        weakest = np.linalg.eigvalsh(design.T @ design / len(design))[0]
-        return complex(*motion), math.sqrt(scatter / (weakest * self._independent + 1e-9))
-
-    def direction(self) -> complex:
-        """A unit vector, or zero while it is unsure."""
-        if self._independent < INDEPENDENT:
-            return 0j
-        motion, error = self.fit()
-        sure = abs(motion) > LEAST_EFFECT and error < PRECISION * abs(motion)
-        return cmath.rect(1.0, cmath.phase(motion)) if sure else 0j
-
-
-def _body(images: Floats, radius: float) -> Bools:
-    """In a full turn every bin sees the same room, so one that often sees nearer sees the body."""
-    near, usual = np.quantile(np.fmin(images, 2 * radius + OFF_AXLE), [0.2, 0.5], axis=0)
-    read = ~np.isnan(images).all(axis=0)
-    room = np.quantile(near[read], 0.75) if read.any() else 0.0
-    own = (near < radius) & ((near < room - OFF_AXLE) | (usual < near + STEADY))
-    return widened(own, TAU / BINS.size)
-
-
-def _hand(turned: Floats, images: Floats) -> float:
-    """1 if a positive turn is anticlockwise in the scan: the room then moves clockwise in it."""
-    read = np.isfinite(images).any(axis=0)
-    if not read.any():
-        return 1.0
-    # Far enough apart for the room to have moved from one beam to the next.
-    apart = np.searchsorted(turned, turned + max(TAU / np.count_nonzero(read), TAU / 18))
-    starts = np.flatnonzero(apart < len(turned))
-    angles, nearness = BINS.angles()[read], np.nan_to_num(1 / images[:, read])
-
-    def misfit(hand: float) -> float:
-        total = 0.0
-        for start, end in zip(starts, apart[starts], strict=True):
-            sources = angles + hand * (turned[end] - turned[start])
-            moved = np.interp(sources, angles, nearness[start], period=TAU)
-            total += np.abs(moved - nearness[end]).sum()
-        return total
-
-    return min((1.0, -1.0), key=misfit)

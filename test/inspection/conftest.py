@@ -151,7 +151,7 @@ def sonar_run():
 @pytest.fixture
 def run_inspect(tmp_path, capsys, monkeypatch):
     """The command's JSON, or its one line of complaint. The page is slow, and has its own test."""
-    monkeypatch.setattr("ssh_bootstrap.report.inspection_page.render_inspection", lambda *_: "")
+    monkeypatch.setattr("ssh_bootstrap.report.inspection.page.render_inspection", lambda *_: "")
 
     def run(path, *options):
         status = main(["inspect", str(path), "--json", "--out", str(tmp_path / "out"), *options])

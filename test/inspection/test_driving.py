@@ -15,7 +15,8 @@ from ssh_bootstrap.inspection.findings import Lack
 from ssh_bootstrap.inspection.inspect import inspect
 from ssh_bootstrap.inspection.matching import match
 from ssh_bootstrap.inspection.recording import TWIST, Commands, Recording, Stretches, laser_source
-from ssh_bootstrap.report.inspection_words import LACKS, findings
+from ssh_bootstrap.report.inspection.finding import LACKS
+from ssh_bootstrap.report.inspection.words import findings
 from ssh_bootstrap.robot.scans import Scan
 
 ANSWERS = "forward_deg", "turn_reversed", "latency_s"

@@ -11,8 +11,8 @@ from ssh_bootstrap.inspection.findings import Estimate
 from ssh_bootstrap.inspection.inspect import Inspection
 from ssh_bootstrap.inspection.response import Response
 from ssh_bootstrap.inspection.senses import Senses
-from ssh_bootstrap.report import inspection_words as words
 from ssh_bootstrap.report.figures import MAX_LABELS, layout_figure, panels
+from ssh_bootstrap.report.inspection import words
 from ssh_bootstrap.report.page import Section, render
 from ssh_bootstrap.report.palette import ACCENT, CONTRAST, INK
 
