@@ -14,6 +14,7 @@ from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.maps import MapModel, Order, Stride
 from ssh_bootstrap.core.models import Knowledge, Model
 from ssh_bootstrap.core.samples import Command, Episode, Features, readings_of
+from ssh_bootstrap.topology.crowding import closer
 from ssh_bootstrap.topology.surveyor import Surveyor
 from ssh_bootstrap.topology.traveller import Traveller
 
@@ -35,6 +36,8 @@ class BehaviorExecutor(Stage):
         super().__init__(setup)
         self._rng = np.random.default_rng(setup.seed)
         self._knowledge = Knowledge()
+        self._map: MapModel | None = None
+        self._surveyor: Surveyor | None = None
         self._policy = self._make_policy()
         self._run: Run | None = None
         self._last: str | None = None  # the action that ended where the robot now stands
@@ -52,9 +55,11 @@ class BehaviorExecutor(Stage):
         if now is None or (board.raw_motor and board.raw_motor.step >= now.sample.step):
             return
         knowledge = board.knowledge(now.sample.step)
-        if any(new is not old for new, old in zip(knowledge, self._knowledge, strict=True)):
+        relearned = any(new is not old for new, old in zip(knowledge, self._knowledge, strict=True))
+        if relearned or (board.map_model is not self._map and self._is_outdated(board.map())):
             self._knowledge = knowledge
             self._policy, self._run, self._last = self._make_policy(board.map()), None, None
+        self._map = board.map_model
 
         draft = board.draft(knowledge)
         if draft and draft is not self._draft and draft.revision < now.sample.step:
@@ -118,16 +123,26 @@ class BehaviorExecutor(Stage):
             self._errand, self._manual = order.errand, False
         return bool(stride and self.lockstep and not (order and order.answers >= stride.step))
 
+    def _is_outdated(self, known: MapModel | None) -> bool:
+        """Whether the map asks for another margin, or has come late with its calibration."""
+        if not (known and self._surveyor):
+            return False
+        uncalibrated = known.calibration and not self._surveyor.calibrated
+        return known.closeness != self._closeness or bool(uncalibrated)
+
     def _make_policy(self, known: MapModel | None = None) -> Policy:
         dimensions, method, _ = self.setup
+        self._surveyor, self._closeness = None, known.closeness if known else 1.0
         if self._knowledge.dynamic and method.options:
             return method.options(dimensions, self._knowledge, self._rng)
         if self._knowledge.dynamic and method.laws:
-            plant = Plant(self._knowledge, dimensions.period)
+            plant = Plant(
+                closer(self._knowledge, dimensions.period, self._closeness), dimensions.period
+            )
             image = plant.signals.model.image
             if method.maps and image and image.shape != "grid":
-                surveyor = Surveyor(plant, image, known.calibration if known else None)
-                return Traveller(plant, method.laws, self._rng, surveyor)
+                self._surveyor = Surveyor(plant, image, known.calibration if known else None)
+                return Traveller(plant, method.laws, self._rng, self._surveyor)
             return Tour(plant, method.laws, self._rng)
         return method.explorer(dimensions, self._knowledge, self._rng)
 

@@ -5,6 +5,7 @@ from ssh_bootstrap.agent.stage import Setup, Stage
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.maps import MAX_NAME, MapModel, Place, Stride, Whereabouts
 from ssh_bootstrap.topology.atlas import Atlas
+from ssh_bootstrap.topology.crowding import CLOSER
 from ssh_bootstrap.topology.navigator import Navigator
 from ssh_bootstrap.topology.recognition import Mismatch, Recogniser
 
@@ -28,6 +29,8 @@ class Mapper(Stage):
             self._stride = stride
             navigator.atlas.hear(stride)
             board.order = navigator.steer(stride).but(errand=self._errands)
+            if navigator.atlas.crowding.is_crowded and self._blank.closeness == 1:
+                navigator = self._begin(self._blank.but(closeness=CLOSER, calibration=None))
             self._show(board, navigator)
 
     def go_to(self, board: Board, place: int | str | None) -> None:
@@ -66,14 +69,17 @@ class Mapper(Stage):
         era = knowledge.revision, board.mapping_since()
         if not self._navigator or era != (self._blank.parent, self._blank.revision):
             next_id = board.map_model.next_id if board.map_model else 1
-            self._blank = board.map() or MapModel(next_id=next_id)
-            self._blank = self._blank.but(parent=era[0], revision=era[1])
+            known = board.map() or MapModel(next_id=next_id)
             self._mismatch: Mismatch = lambda sense, others: self.setup.method.matcher(
                 sense, others, knowledge
             )
-            ripening = self.setup.dimensions.steps(RIPENING_SECONDS)
-            self._navigator = Navigator(Atlas(self._blank, self._mismatch, ripening))
-            self._published = self._stride = None
+            self._begin(known.but(parent=era[0], revision=era[1]))
+        return self._navigator
+
+    def _begin(self, known: MapModel) -> Navigator:
+        ripening = self.setup.dimensions.steps(RIPENING_SECONDS)
+        self._blank, self._published, self._stride = known, None, None
+        self._navigator = Navigator(Atlas(known, self._mismatch, ripening))
         return self._navigator
 
     def _show(self, board: Board, navigator: Navigator) -> None:

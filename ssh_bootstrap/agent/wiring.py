@@ -36,7 +36,7 @@ WIRING = {
     ),
     "behavior_executor": Wiring(
         BehaviorExecutor,
-        ("progress", "order", "features"),
+        ("progress", "map_model", "order", "features"),
         ("episode", "stride", "activity", "raw_motor"),
     ),
     "view_abstractor": Wiring(ViewAbstractor, ("progress", "episode"), ("causal_model",)),

@@ -23,11 +23,13 @@ Gaps = Literal["stop", "pass", "either"]  # what to do at one that is barely wid
 
 
 class Compass(NamedTuple):
-    """How good the odometer's heading is. The last two are totals so far."""
+    """How good the odometer's heading is. All but the first are totals so far."""
 
     doubt: float = 0.0  # its variance
     drifted: float = 0.0  # the variance that travel has added
     turned: float = 0.0  # by walls that were taken to be straight or square
+    advanced: float = 0.0
+    steered: float = 0.0  # the turning while under way
 
 
 class Stride(Schema):
@@ -105,6 +107,7 @@ class MapModel(Model):
     paths: list[Route] = Field(default_factory=list)
     next_id: int = Field(default=1, ge=1)
     calibration: Calibration | None = None
+    closeness: float = Field(default=1.0, gt=0.0, le=1.0)  # its margin, as a share of the learned
 
     @property
     def places(self) -> list[Place]:

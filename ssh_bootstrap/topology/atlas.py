@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ssh_bootstrap.core.maps import MapModel, Stride
+from ssh_bootstrap.topology.crowding import Crowding
 from ssh_bootstrap.topology.ground import Ground
 from ssh_bootstrap.topology.hearing import Heard, Listener
 from ssh_bootstrap.topology.locator import Locator
@@ -33,6 +34,7 @@ class Atlas:
         self.locator = Locator(Ground())
         self.place: Spot | None = None  # where it stands
         self.symmetry = 1
+        self.crowding = Crowding()
         self._mismatch, self._listen = mismatch, Listener(ripening)
         self._odds = ANYWHERE
         self._searches = [Search(ground, mismatch, self._odds) for ground in self.others]
@@ -61,6 +63,8 @@ class Atlas:
         for search in self._searches:
             search.hear(heard)
         self._locate(heard)
+        if not self.sites:
+            self.crowding.hear(heard)
         if self._searches:
             self._weigh_searches()
         elif self.ground.complete and heard.walls and self.locator.station is None:

@@ -3,7 +3,6 @@
 Each function returns the station at which the robot then is. No contour is bent once it is charted.
 """
 
-import math
 
 import numpy as np
 
@@ -36,9 +35,6 @@ def add_loop(ground: Ground, trail: Trail) -> int:
         piece = reckoning.add_piece(loop.robot)
     else:
         reckoning.start(last, loop.robot, piece, ON_A_LAP)
-        # The odometer will go on drifting as it has.
-        drift = 2 * abs(loop.robot.angle) / math.sqrt(np.abs(np.diff(points)).sum())
-        reckoning.drift = max(reckoning.drift, drift)
     stations = chart.extend(points, normals, piece)
     chart.link(np.append(stations, stations[0]), last.stride.way)
     ground.enclosed |= not loop.is_island

@@ -27,6 +27,11 @@ CLEARLY = 1.5
 MAX_DIRECTIONS = 6
 
 
+def drift(distance: float, turning: float) -> float:
+    """The variance that a move adds to the heading, however well it is calibrated."""
+    return DRIFT**2 * distance + TURN_DRIFT**2 * turning
+
+
 class Odometer:
     """A wall that is nearly straight is taken to be so, and to be square to any it nearly is.
 
@@ -36,7 +41,7 @@ class Odometer:
     def __init__(self, noise: float, calibration: Calibration | None) -> None:
         self.point, self.heading, self.travel = 0j, 0.0, 0.0
         self._noise = noise
-        self._drifted = self._turned = 0.0
+        self._drifted = self._turned = self._advanced = self._steered = 0.0
         self._state: Floats = np.array([0.0, *(calibration or (0.0, 0.0, 0.0)), 0.0])
         self._doubt: Floats = np.diag(np.square(KNOWN if calibration else DOUBTS))
         self._rates = self._state[VEER:WALL].tolist()
@@ -52,7 +57,8 @@ class Odometer:
 
     @property
     def compass(self) -> Compass:
-        return Compass(float(self._doubt[HEADING, HEADING]), self._drifted, self._turned)
+        doubt = float(self._doubt[HEADING, HEADING])
+        return Compass(doubt, self._drifted, self._turned, self._advanced, self._steered)
 
     def move(self, advance: float, turn: float) -> None:
         under_way = abs(advance) > 0.1 * abs(turn)
@@ -78,11 +84,12 @@ class Odometer:
 
     def stride(self, beside: complex | None) -> None:
         """`beside` leads from the robot to the contour, if it is following one."""
-        advance, turn, _ = self._since
+        advance, turn, steered = self._since
+        self._advanced, self._steered = self._advanced + advance, self._steered + steered
         spread, before = np.eye(len(self._state)), self.compass.doubt
         spread[HEADING, VEER : STEER + 1] = self._since
         self._doubt = spread @ self._doubt @ spread.T
-        self._doubt[HEADING, HEADING] += DRIFT**2 * abs(advance) + TURN_DRIFT**2 * abs(turn)
+        self._doubt[HEADING, HEADING] += drift(abs(advance), abs(turn))
         self._drifted += self.compass.doubt - before
         self._since = [0.0, 0.0, 0.0]
         if beside is None:

@@ -13,12 +13,15 @@ from ssh_bootstrap.core.numeric import TAU, Floats, wrap
 from ssh_bootstrap.topology.chart import Chart, Pose
 from ssh_bootstrap.topology.hearing import Heard, Sighting
 from ssh_bootstrap.topology.matching import ASIDE, ASKEW, GATE, SLIP, match, slack_for
+from ssh_bootstrap.topology.odometer import drift
 
 ROBOT = slice(0, 3)
 TURN = 2
+RATES = slice(3, 5)  # how much more it turns than the odometer thinks: in a margin, and a radian
 NORTH = 5  # what the turn would be if the odometer's heading were right
 PIECES = 2  # twists before the first piece's
-NORTH_DRIFT = math.radians(0.3)  # over a margin
+RATE_DOUBTS = np.diag([0.003, 0.012]) ** 2
+WANDERING = np.array([math.radians(0.3), 1e-4, 3e-4])  # of north and of the rates, over a margin
 SQUARE = math.radians(1.0)  # no wall's direction is better known
 SURE = 0.6  # margins; with more doubt than this, the nearest station may not be the right one
 STIR = 0.003  # a piece is not moved for less
@@ -28,9 +31,8 @@ class Reckoning:
     def __init__(self, chart: Chart) -> None:
         self._chart = chart
         self.frame = Pose(0j, 0.0)  # the odometer's, on the chart
-        self.drift = NORTH_DRIFT
         self._point = 0j  # the robot's, in the odometer's frame
-        self._north = 0.0
+        self._north, self._rates = 0.0, np.zeros(2)
         self._doubt = np.zeros((3 * (PIECES + 1),) * 2)
 
     @property
@@ -52,6 +54,8 @@ class Reckoning:
         self._point, self._north = heard.point, pose.angle
         self.frame = pose.of(Pose(-heard.point, 0.0))
         lever = _lever(-pose.point)
+        self._doubt[RATES] = self._doubt[:, RATES] = self._rates[:] = 0.0
+        self._doubt[RATES, RATES] = RATE_DOUBTS
         self._copy(_rows(piece), ROBOT)
         self._doubt[ROBOT, ROBOT] += lever @ doubt @ lever.T
         self._copy(slice(TURN, TURN + 1), slice(NORTH, NORTH + 1))
@@ -72,38 +76,60 @@ class Reckoning:
         self._chart.pieces[:] = 0
 
     def move(self, heard: Heard) -> None:
-        now, before, distance = heard.stride.compass, heard.before.compass, abs(heard.shift)
-        self._point, drift = heard.point, now.drifted - before.drifted
-        lever, north = _lever(-self.pose.point), self.drift**2 * distance
-        slip = SLIP**2 * distance
-        self._doubt[ROBOT, ROBOT] += lever * [slip, slip, max(drift, 0.0) + north] @ lever.T
-        self._doubt[[TURN, NORTH, NORTH], [NORTH, TURN, NORTH]] += north
-        self._doubt[:2, NORTH] += lever[:2, TURN] * north
-        self._doubt[NORTH, :2] = self._doubt[:2, NORTH]
+        stride, before, distance = heard.stride, heard.before, abs(heard.shift)
+        now, then = stride.compass, before.compass
+        if stride.calibration and before.calibration:
+            veer, spin, steer = np.subtract(stride.calibration, before.calibration)
+            self._rates -= veer, spin + steer
+        self._point, acted = heard.point, (now.advanced - then.advanced, now.steered - then.steered)
+        correction = now.turned - then.turned
+        self._turn(float(self._rates @ acted))
+
+        doubt, lever = self._doubt, _lever(-self.pose.point)
+        spread = np.outer(lever[:, TURN], acted)
+        doubt[ROBOT] += spread @ doubt[RATES]
+        doubt[:, ROBOT] += doubt[:, RATES] @ spread.T
+        turning = abs(stride.heading - before.heading - correction)
+        noise = np.zeros((NORTH + 1, 6))
+        noise[ROBOT, :3] = lever * np.sqrt([SLIP**2 * distance] * 2 + [drift(distance, turning)])
+        noise[ROBOT, 3], noise[NORTH, 3] = lever[:, TURN], 1.0
+        noise[RATES, 4:] = np.eye(2)
+        noise[:, 3:] *= WANDERING * math.sqrt(distance)
+        doubt[: NORTH + 1, : NORTH + 1] += noise @ noise.T
 
         # A straight wall has corrected the odometer. What it saw is news here too.
-        if now.doubt < 0.99 * (before.doubt + drift) and not heard.stride.carried:
-            gain, correction = 1 - now.doubt / (before.doubt + drift), now.turned - before.turned
-            row = np.zeros((1, len(self._doubt)))
+        expected = then.doubt + now.drifted - then.drifted
+        if 0 < now.doubt < 0.95 * expected and not stride.carried:
+            gain, row = 1 - now.doubt / expected, np.zeros((1, len(doubt)))
             row[0, [TURN, NORTH]] = 1.0, -1.0
-            error = correction / gain - (self.frame.angle - self._north)
-            noise = np.array([[now.doubt / gain + SQUARE**2]])
-            if not self._update(row, np.array([error]), noise, GATE**2 / 2):
+            error = np.array([correction / gain - (self.frame.angle - self._north)])
+            if not self._update(
+                row, error, np.array([[now.doubt / gain + SQUARE**2]]), GATE**2 / 2
+            ):
                 self._north -= correction  # the wall was not square after all
-            self.frame = self.pose.turned(-correction).of(Pose(-heard.point, 0.0))
+        self._turn(-correction)
+
+    def _turn(self, angle: float) -> None:
+        self.frame = self.pose.turned(angle).of(Pose(-self._point, 0.0))
 
     def see(self, wall: Sighting, known: bool) -> int | None:
         """The station that the robot is at, if any. `known`: it was on that contour just before."""
         # Round a post, the same small error repeats all the way, and would pass for a turn.
         circling = wall.bent > TAU / 4
-        return self._see(0j, wall.normal, ASIDE * (1 + 1.5 * circling), slack_for(wall), known)
+        return self._see(
+            0j,
+            wall.normal,
+            ASIDE * (1 + 1.5 * circling),
+            slack_for(wall),
+            math.inf if known else SURE,
+        )
 
     def glimpse(self, offset: complex, normal: float) -> None:
         """Of a contour that is further off."""
-        self._see(offset, normal, ASIDE * (1.5 + abs(offset)), 1.5 * ASKEW, known=False)
+        self._see(offset, normal, ASIDE * (1.5 + abs(offset)), 1.5 * ASKEW, 2 * SURE)
 
     def _see(
-        self, offset: complex, normal: float, error: float, slack: float, known: bool
+        self, offset: complex, normal: float, error: float, slack: float, limit: float
     ) -> int | None:
         seen = self.pose.of(Pose(offset, normal))
         found = match(self._chart, np.array([seen.point]), np.array([seen.angle]))
@@ -112,9 +138,10 @@ class Reckoning:
         spread = rows @ self._doubt @ rows.T
         across = np.array([found.across[0].real, found.across[0].imag])
         aside, total = float(across @ spread @ across), float(spread[0, 0] + spread[1, 1])
-        vague = total > 2 * SURE**2 and not known
-        if vague or not found.fits(aside + error**2, total - aside, slack)[0]:
+        if total > 2 * limit**2 or not found.fits(aside + error**2, total - aside, slack)[0]:
             return None
+        # The vaguer it is along the contour, the less the nearest station stands for the true one.
+        error = math.hypot(error, 0.2 * (total - aside))
         self._update((across @ rows)[None], -found.off.real, np.array([[error**2]]))
         return station
 
@@ -148,6 +175,7 @@ class Reckoning:
         doubt = self._doubt - gain @ pull
         self._doubt = (doubt + doubt.T) / 2
         twists = (gain @ errors).reshape(-1, 3)
+        self._rates += twists.flat[RATES]
         turns = twists[:, TURN]
         shifts = (twists[:, 0] + 1j * twists[:, 1]) * np.exp(0.5j * turns)
         self.frame = Pose(complex(shifts[0]), float(turns[0])).of(self.frame)

@@ -84,7 +84,7 @@ def ring(centre, start, count, leg):
 
 def visit(atlas, centre, leg):
     """Cross to a post and go round it, with a heading that has become vague."""
-    for stride in ring(centre, 0.0, 32, {"leg": leg, "compass": (0.01 * leg, 0.01 * leg, 0.0)}):
+    for stride in ring(centre, 0.0, 32, {"leg": leg, "compass": (0.01 * leg, 0.01 * leg, 0, 0, 0)}):
         atlas.hear(Stride(step=0, travel=0.0, sight=[0.0] * SECTORS, **stride))
 
 

@@ -1,0 +1,57 @@
+"""Where gap after gap is only just wide enough, the robot maps from nearer to the walls.
+
+Its target was chosen at one spot. It might be shut into a pocket that its body could well leave.
+"""
+
+import cmath
+
+from ssh_bootstrap.control.dynamic import MARGIN_SIGMAS
+from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.core.models import Knowledge
+from ssh_bootstrap.core.numeric import TAU, wrap
+from ssh_bootstrap.topology.hearing import Heard
+
+CLOSER = 0.7  # of the learned margin
+GAPS = 3
+APART = 2.0  # margins
+SHUT = 0.28 * TAU  # a gap that stops it at a sharper corner would let a smaller margin through
+TIGHT = 0.12  # margins to spare
+ROUNDING = 0.3  # radians; a gap has a post or a jamb beside it, unlike most passers-by
+
+
+class Crowding:
+    def __init__(self) -> None:
+        self._gaps: list[complex] = []
+        self._rounding = False
+
+    @property
+    def is_crowded(self) -> bool:
+        return len(self._gaps) >= GAPS
+
+    def hear(self, heard: Heard) -> None:
+        if not heard.walls:
+            return
+        wall = heard.walls[0]
+        if not heard.stride.halted:
+            self._rounding = wall.bent > ROUNDING and not heard.has_turned_in
+        squeezed = any(
+            (complex(x, y) * cmath.rect(1, -normal)).real < TIGHT
+            and abs(wrap(normal - wall.normal)) > 0.4 * TAU
+            for x, y, normal in heard.stride.glimpses
+        )
+        shut = heard.stride.corner is not None and heard.walls[1].bend > SHUT
+        new = all(abs(gap - heard.point) > APART for gap in self._gaps)
+        if new and self._rounding and (squeezed or shut):
+            self._gaps.append(heard.point)
+
+
+def closer(knowledge: Knowledge, period: float, closeness: float) -> Knowledge:
+    """With this share of the margin, or as little as the noise allows."""
+    if closeness == 1:
+        return knowledge
+    plant = Plant(knowledge, period)
+    dynamic, ruler = plant.dynamic, plant.ruler
+    least = min(dynamic.margin, MARGIN_SIGMAS * plant.noise / ruler.gain(dynamic.target))
+    margin = max(closeness * dynamic.margin, least)
+    target = ruler.distance(dynamic.target) - plant.variable.polarity * (dynamic.margin - margin)
+    return knowledge._replace(dynamic=dynamic.but(target=ruler.value(target), margin=margin))
