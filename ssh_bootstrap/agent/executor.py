@@ -127,7 +127,7 @@ class BehaviorExecutor(Stage):
         """Whether the map asks for another margin, or has come late with its calibration."""
         if not (known and self._surveyor):
             return False
-        uncalibrated = known.calibration and not self._surveyor.calibrated
+        uncalibrated = known.calibration and not self._surveyor.odometer.has_veered
         return known.closeness != self._closeness or bool(uncalibrated)
 
     def _make_policy(self, known: MapModel | None = None) -> Policy:

@@ -3,7 +3,6 @@
 Each function returns the station at which the robot then is. No contour is bent once it is charted.
 """
 
-
 import numpy as np
 
 from ssh_bootstrap.core.numeric import Floats, Ints, Points

@@ -15,7 +15,7 @@ CLOSER = 0.7  # of the learned margin
 GAPS = 3
 APART = 2.0  # margins
 SHUT = 0.28 * TAU  # a gap that stops it at a sharper corner would let a smaller margin through
-TIGHT = 0.12  # margins to spare
+TIGHT = 0.2  # margins to spare
 ROUNDING = 0.3  # radians; a gap has a post or a jamb beside it, unlike most passers-by
 
 

@@ -1,4 +1,4 @@
-"""The experiment that calibrates dead reckoning: once round on the spot, then back and forth."""
+"""The experiments that calibrate dead reckoning: twice round on the spot, and back and forth."""
 
 from collections.abc import Generator, Sequence
 
@@ -7,6 +7,7 @@ import numpy as np
 from ssh_bootstrap.core.maps import Order, Stride, Way
 from ssh_bootstrap.topology.surveyor import Surveyor
 
+TRIES = 3
 LENGTH = 3.0  # margins
 BEND = 1.2  # radians; on a tighter curve, where exactly the robot stops matters too much
 ERROR, AGREED = 0.002, 0.008  # of the veer, in radians a margin
@@ -16,7 +17,28 @@ PASSES = (4, 6)  # the second, if the first disagree
 Steps = Generator[str | Order, None, None]
 
 
-def can_drill(strides: Sequence[Stride]) -> bool:
+class Drills:
+    """Each is tried a few times, at the first walls that allow it."""
+
+    def __init__(self, surveyor: Surveyor) -> None:
+        self._surveyor = surveyor
+        self._spins = self._shuttles = 0
+
+    def due(self, strides: Sequence[Stride]) -> Steps | None:
+        """`strides` are those since the last halt."""
+        odometer = self._surveyor.odometer
+        if odometer.has_veered or not strides:
+            return None
+        if not odometer.has_spun and self._spins < TRIES and len(strides) > 2 * self._spins:
+            self._spins += 1
+            return (step for step in ("settle", "spin"))
+        if self._shuttles < TRIES and _is_plain(strides):
+            self._shuttles += 1
+            return _shuttle(self._surveyor, strides[-1].way)
+        return None
+
+
+def _is_plain(strides: Sequence[Stride]) -> bool:
     """Whether the latest strides lie along enough of one plain wall."""
     latest = [s for s in strides if s.travel > strides[-1].travel - LENGTH - 0.6]
     normals = [s.wall for s in latest if s.wall is not None and not s.halted]
@@ -25,11 +47,9 @@ def can_drill(strides: Sequence[Stride]) -> bool:
     return bool(np.abs(np.diff(normals)).sum() < BEND)
 
 
-def drill(surveyor: Surveyor, way: Way) -> Steps:
+def _shuttle(surveyor: Surveyor, way: Way) -> Steps:
     """Whatever a wall's shape, a pass along it runs as the last but one did, but for veer."""
     odometer, leg = surveyor.odometer, surveyor.leg
-    yield "settle"
-    yield "spin"
     chords: list[complex] = []
     for passes in PASSES:
         while len(chords) < passes:
@@ -44,4 +64,3 @@ def drill(surveyor: Surveyor, way: Way) -> Steps:
             break
     veer = float(np.median(veers))
     odometer.veered(veer, ERROR + float(np.median(np.abs(veers - veer))) + 0.02 * abs(veer))
-    surveyor.calibrated = True

@@ -92,7 +92,7 @@ class Spin(Move):
 
     def init(self, now: Features) -> None:
         super().init(now)
-        self._before = list(now.tracks)
+        self._before, self._image = list(now.tracks), self.surveyor.distances
         self._turned = self._stopped = 0.0
 
     def drive(self, now: Features) -> Drive:
@@ -113,8 +113,12 @@ class Spin(Move):
             if abs(plant.error(before)) < 0.5
             and abs(plant.error(after) - plant.error(before)) < 0.3
         ]
-        if errors and abs(error := min(errors, key=abs)) < TAU / 3:
-            self.surveyor.odometer.spun(self._turned, self._turned + error)
+        # The whole image says which track is which, and the track says exactly where.
+        surveyor = self.surveyor
+        rough = surveyor.sight.carried_round(self._image, surveyor.distances, self._turned)
+        error = min(errors, key=lambda error: abs(error - rough), default=math.inf)
+        if abs(error - rough) < TAU / 16:
+            surveyor.odometer.spun(self._turned, self._turned + error)
         return True
 
 

@@ -14,6 +14,7 @@ HEADING, VEER, SPIN, STEER, WALL = range(5)  # the filter's state; earlier walls
 # share by which turns are misjudged, and how much more so under way.
 DOUBTS = (0.0, 0.04, 0.005, 0.018, 0.0)
 KNOWN = (0.0, 0.003, 0.003, 0.006, 0.0)  # and what a saved calibration leaves
+UNSPUN = 0.03  # the second of them, if the spin has told nothing
 DRIFT = math.radians(0.45)  # of the heading, over a margin
 TURN_DRIFT = 0.012  # and over a radian
 WINDOW, SAG = 7, 0.05  # so many strides are straight if they keep this near their chord
@@ -40,6 +41,7 @@ class Odometer:
 
     def __init__(self, noise: float, calibration: Calibration | None) -> None:
         self.point, self.heading, self.travel = 0j, 0.0, 0.0
+        self.has_spun = self.has_veered = calibration is not None
         self._noise = noise
         self._drifted = self._turned = self._advanced = self._steered = 0.0
         self._state: Floats = np.array([0.0, *(calibration or (0.0, 0.0, 0.0)), 0.0])
@@ -73,14 +75,16 @@ class Odometer:
         """Hear how far it really turned on the spot."""
         self._rates[SPIN - VEER] = self._state[SPIN] = turned / commanded - 1
         self._rates[STEER - VEER] = self._state[STEER] = 0.0
+        self.has_spun = True
 
     def veered(self, more: float, error: float) -> None:
         """Hear how much more it really turns in a margin."""
         self._rates[0] = self._state[VEER] = self._rates[0] + more
         self._state = self._state[: len(DOUBTS)]
-        self._doubt = np.diag(np.square([0.0, error, *DOUBTS[SPIN:]]))
+        spin = DOUBTS[SPIN] if self.has_spun else UNSPUN
+        self._doubt = np.diag(np.square([0.0, error, spin, *DOUBTS[STEER:]]))
         self._line.clear()
-        self._counts = []
+        self._counts, self.has_veered = [], True
 
     def stride(self, beside: complex | None) -> None:
         """`beside` leads from the robot to the contour, if it is following one."""

@@ -80,5 +80,13 @@ class Sight:
         )
         return bool(np.count_nonzero(near & (around > further)) > enough)
 
+    def carried_round(self, before: Floats, after: Floats, guess: float) -> float:
+        """How much further than the guess the image has gone round, up to a third of a turn."""
+        errors = np.arange(-SECTORS // 3, SECTORS // 3 + 1) * TAU / SECTORS
+        before, after = np.fmin(before, self._reach), np.fmin(after, self._reach)
+        bearings = self._bearings + guess + errors[:, None]
+        mismatch = np.abs(np.interp(bearings, self._bearings, after, period=TAU) - before)
+        return float(errors[mismatch.mean(axis=1).argmin()])
+
     def _distance(self, values: Floats) -> Floats:
         return np.asarray(np.interp(values, self._values, self._distances))

@@ -34,7 +34,6 @@ class Surveyor:
         self._due = FIRST_STRIDE
         self.carried = True  # a new odometer knows nothing of any old one
         self.leg = 0
-        self.calibrated = calibration is not None
         self._step: int | None = None
 
     def step(self, now: Features) -> None:
@@ -106,7 +105,7 @@ class Surveyor:
             glimpses=glimpses[:MAX_GLIMPSES],
             leg=self.leg,
             way=way,
-            calibration=odometer.calibration if self.calibrated else None,
+            calibration=odometer.calibration if odometer.has_veered else None,
             halted=halted,
             carried=carried,
             sight=sight,

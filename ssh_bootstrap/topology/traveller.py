@@ -12,13 +12,12 @@ from ssh_bootstrap.control.probes import SelfTest
 from ssh_bootstrap.core.maps import Order, Stride, Way
 from ssh_bootstrap.core.numeric import TAU, wrap
 from ssh_bootstrap.core.samples import Features, Track
-from ssh_bootstrap.topology.drill import Steps, can_drill, drill
+from ssh_bootstrap.topology.drill import Drills, Steps
 from ssh_bootstrap.topology.hugger import Hugger
 from ssh_bootstrap.topology.moves import Cross, Rest, Settle, Spin
 from ssh_bootstrap.topology.surveyor import Surveyor
 
 SHALLOWEST = TAU / 14  # two walls make a corner if their directions differ by this
-DRILLS = 3
 SHARPEST = 0.47 * TAU
 
 
@@ -47,7 +46,7 @@ class Traveller(Hugger):
         self._way: Way = 1
         self._wall: Track | None = None  # the one last followed
         self._recent: deque[Stride] = deque(maxlen=12)
-        self._drills = 0 if surveyor.calibrated else DRILLS  # those left to try
+        self._drills = Drills(surveyor)
         self._drill: Steps | None = None
         self._drilled: Order | None = None  # the drill's order, which comes before the mapper's
         self._standing = False
@@ -88,8 +87,8 @@ class Traveller(Hugger):
             return self._order.answers >= self._asked and self._order.kind != "rest"
         if isinstance(running, ClosedLoopFollow):
             running.limit = running.travelled + self._steps_left()
-            if self._drills and not self._drill and self._recent and can_drill(self._recent):
-                self._drill = drill(self._surveyor, self._way)
+            if not self._drill and (drill := self._drills.due(self._recent)):
+                self._drill = drill
                 return True
         return self._has_new_order() and not isinstance(running, Settle | SelfTest | Spin)
 
@@ -120,7 +119,8 @@ class Traveller(Hugger):
             if self._moved_by != "follow+" or left > 0.1:
                 return self._moved_by
             self._drilled = None
-        self._drill, self._drills = None, 0 if self._surveyor.calibrated else self._drills - 1
+        self._drill = None
+        self._recent.clear()
         self._running, self._order = None, Order(answers=self._asked, kind="follow")
         self._surveyor.carried = True  # what was charted before was charted askew
         return None
