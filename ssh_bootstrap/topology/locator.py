@@ -97,14 +97,14 @@ class Locator:
 
     def _winner(self, trail: Trail) -> Rivals | None:
         joins, laps = self._joins.rivals, trail.laps
-        if joins.is_ahead() and trail.pins(joins) and joins.contenders() == 1:
+        # In a round room nothing will ever tell neighbours apart, so reckoning must decide.
+        joined = joins.is_ahead() and trail.pins(joins)
+        if joined and (joins.contenders() == 1 or trail.winding < -TAU):
             return joins
-        if not (laps.is_ahead() and trail.pins(laps)):
-            return None
-        # Whatever else an island looks like, having come right round it explains that best.
-        if trail.winding > TAU:
+        lapped = laps.is_ahead() and trail.pins(laps)
+        if lapped and (trail.winding > TAU or laps.contenders() == 1 or trail.has_overlapped()):
             return laps
-        return None if laps.contenders() > 1 else joins if joins.is_ahead() else laps
+        return None
 
     def _clear(self) -> None:
         self.ground = Ground()

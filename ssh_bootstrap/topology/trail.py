@@ -72,14 +72,15 @@ class Trail:
     def look_for_laps(self, wall: Sighting) -> None:
         chart, here = self.chart, self.chart.pose(len(self) - 1)
         self.laps.see(wall)
-        stations = chart.stations
-        stations = stations[np.abs(wrap(chart.normals[stations] - here.angle)) < 0.6]
+        # A contour turns once round, however it winds.
+        short = np.abs(np.abs(here.angle - chart.normals[: len(chart.stations)]) - TAU)
+        stations = np.flatnonzero(short < 0.6)
         travelled = self._travel[-1] - self._travel[stations]
         odds = odds_near(chart.points[stations] - here.point, travelled)
         likely = odds >= LAP_ODDS
         self.laps.spawn(stations[likely], 0.0, odds[likely], len(self) - 1)
         if self.is_due(wall):
-            far = ~likely & (np.abs(np.abs(here.angle - chart.normals[stations]) - TAU) < 1.0)
+            far = ~likely
             turns = wrap(chart.normals[stations[far]] - here.angle)
             # Rooms repeat, so the longer the lap, the more of it must match to outweigh reckoning.
             trust = np.minimum(1.0, SHORT_LAP / travelled[far]) ** 0.7
@@ -90,6 +91,11 @@ class Trail:
         """Along one straight wall there is no telling how far the reckoning has slid."""
         normals = self.chart.normals[int(rivals.all["born"][0]) :]
         return bool(np.ptp(normals) > TAU / 8) or len(self) < SHORT
+
+    def has_overlapped(self) -> bool:
+        """Whether the best of the laps has held for so long that nothing more will decide."""
+        born, station = self.laps.all[["born", "station"]][0].tolist()
+        return bool(len(self) - born > (len(self) - station) / 3)
 
     def loop(self) -> Loop:
         """By the best of the laps. Of a stretch laid twice, the later copy is the truer."""
