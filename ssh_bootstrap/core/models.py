@@ -223,12 +223,13 @@ class Knowledge(NamedTuple):
     @property
     def depth(self) -> int:
         """How many there are."""
-        return len([model for model in self if model is not None])
+        return sum(map(bool, self))
 
     @property
     def revision(self) -> int:
         """That of the last, on which the next model will be built."""
-        return next((model.revision for model in reversed(self) if model), 0)
+        last = self.dynamic or self.static or self.feature or self.motor or self.sensory
+        return last.revision if last else 0
 
     @property
     def gas(self) -> Gas | None:
