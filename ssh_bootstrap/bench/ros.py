@@ -27,12 +27,15 @@ def _measure(layout: str, options: Options) -> Iterator[Figure]:
         heard = graph.watch(topic)
         graph.wait(lambda: heard)
         first, began, before = len(heard), time.monotonic(), graph.cpu_seconds()
-        graph.wait(lambda: len(heard) >= first + wanted)
+        # In one process it can be well under way before DDS has told this one of its topics.
+        missed = topic.decode(heard[0][1]).sample.step
+        graph.wait(lambda: len(heard) >= max(wanted - missed, first + wanted // 3))
         wall = time.monotonic() - began
         cpu = sum(graph.cpu_seconds().values()) - sum(before.values())
     steps = {topic.decode(message).sample.step for _, message in heard}
     seconds = (len(heard) - first) * dimensions.period
+    yield Figure(f"{layout}, timed from", (missed + first) * dimensions.period, "robot-s")
     yield Figure(f"{layout}, by the clock", seconds / wall, "x real time", least=20)
     yield Figure(f"{layout}, by the CPU time of all nodes", seconds / cpu, "robot-s/CPU-s")
-    yield Figure(f"{layout}, samples lost", max(steps) + 1 - len(steps), "samples", most=0)
+    yield Figure(f"{layout}, samples lost", max(steps) + 1 - missed - len(steps), "samples", most=0)
     yield Figure(f"{layout}, load on {os.cpu_count()} cores", os.getloadavg()[0], "processes")
