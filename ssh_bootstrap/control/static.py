@@ -45,8 +45,10 @@ def fit_static(
     # may have an effect too, on a sensor that is off the axle.
     kinds = [primitive.kind for primitive in knowledge.motor.primitives]
     roles = kinds.index("translate"), kinds.index("rotate")
+    # The whole image tells this better than a track, which lingers on elements and leaps the gaps.
+    spin = knowledge.motor.primitives[roles[1]].spin
     candidates = [
-        _model(tree.features[name], traces[name], finding, changes[name], length, roles)
+        _model(tree.features[name], traces[name], finding, changes[name], length, roles, spin)
         for name, finding in findings.items()
         # Only in the array that showed the motion is it known which way things go.
         if tree.features[name].array is knowledge.motor.image
@@ -87,6 +89,7 @@ def _model(
     changes: Changes,
     length: int,
     roles: tuple[int, int],
+    spin: float,
 ) -> tuple[float, StateVariable, float]:
     """Its merit, the variable, and the standard error of its constant contexts' bearing.
 
@@ -127,7 +130,7 @@ def _model(
         slopes=slopes.tolist(),
         correlations=(slopes / np.hypot(slopes, blur)).tolist(),
         constant_contexts=(radius * on_circle(sides)).tolist(),
-        spin=spins[turn],
+        spin=spin,
         gain=fit_gain(changes.value, changes.change, terms @ coefficients),
     )
     merit = (finding.test.fit * steering) ** 2 * len(set(changes.frames))

@@ -13,6 +13,8 @@ CELLS = 72
 PAIR_SECONDS = 0.5
 FAR = 6.0  # margins
 CORNER = 1.35
+LOOK = TAU / 45
+MIN_LOOKS = 5
 BLANK = 0.08  # of the tolerance; images that differ by less are the same
 
 
@@ -121,7 +123,11 @@ class Symptoms:
         Thin things and passers-by make any element disagree now and then. The evidence is the
         odds, in powers of ten, against any one disagreeing so often by that chance.
         """
-        if len(rows) < max(4, self.pair):
+        if len(rows) >= MIN_LOOKS:
+            # Readings in nearly one direction are not separate evidence.
+            apart = max(LOOK, TAU / len(self._bearings) / 3)
+            rows = rows[np.unique(self.turned[rows] // apart, return_index=True)[1]]
+        if len(rows) < MIN_LOOKS:
             return np.zeros(len(self._bearings))
         wrong, judged = self._contradictions(rows)
         counts, trials = wrong.sum(axis=0), judged.sum(axis=0)
@@ -131,8 +137,10 @@ class Symptoms:
         return np.asarray(-np.log10(len(chance) * chance + 1e-30))
 
     def _contradictions(self, rows: Ints) -> tuple[Bools, Bools]:
-        """Where a reading is unlike what its neighbours read that way, and where either looked."""
-        rows = rows[np.argsort(self.turned[rows])]
+        """Where a reading is unlike what its neighbours read that way, and where either looked.
+
+        The rows are in order of their turn.
+        """
         turned, values = self.turned[rows], self._values[rows]
         order, elements = np.arange(len(rows)), np.arange(len(self._bearings))
         low, high = np.full(values.shape, np.inf), np.full(values.shape, -np.inf)

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssh_bootstrap.core.numeric import TAU
+from ssh_bootstrap.core.numeric import TAU, wrap
 from ssh_bootstrap.evaluation.log import Log
 
 SAME_PLACE = 0.15  # metres
 SAME_HEADING = 0.8  # radians
+LEAST_AREA = 0.1  # square metres
 RETRY_STEPS = 40  # a lap may start at each path's beginning, and this often along it
 
 
@@ -19,7 +20,7 @@ class Lap(NamedTuple):
 
 
 def laps_of(log: Log) -> list[Lap]:
-    """Each time it came back to a spot on a path, one full turn later, with no wandering."""
+    """Each time it came round to a spot on a path, facing as before, with no wandering."""
     # A trial asks at every view, and hours of learning may come before the first path.
     first = next((index for index, m in enumerate(log.moments) if m.stage == "mapping"), 0)
     moments = log.moments[first:]
@@ -35,14 +36,15 @@ def laps_of(log: Log) -> list[Lap]:
         if laps and first + start < laps[-1].end:
             continue
         ahead = slice(start, breaks[np.searchsorted(breaks, start)])
-        turned = np.abs(np.abs(headings[ahead] - headings[start]) - TAU) < SAME_HEADING
-        near = np.abs(positions[ahead] - positions[start]) < SAME_PLACE
-        if (closed := np.flatnonzero(turned & near & following[ahead])).size:
+        offsets = positions[ahead] - positions[start]
+        back = np.abs(wrap(headings[ahead] - headings[start])) < SAME_HEADING
+        back &= np.abs(offsets) < SAME_PLACE
+        # A pirouette, or a trip to and fro, also comes back to where it began.
+        area = np.cumsum((offsets.conj() * np.diff(offsets, prepend=0)).imag) / 2
+        if (closed := np.flatnonzero(back & (np.abs(area) > LEAST_AREA) & following[ahead])).size:
             end = start + int(closed[0])
             length = float(np.abs(np.diff(positions[start : end + 1])).sum())
-            # A pirouette also comes back to where it began.
-            if length > 4 * SAME_PLACE:
-                laps.append(Lap(first + start, first + end, length))
+            laps.append(Lap(first + start, first + end, length))
     return laps
 
 

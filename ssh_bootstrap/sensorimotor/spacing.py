@@ -16,9 +16,10 @@ from ssh_bootstrap.sensorimotor.signals import taking_effect
 SPARSE = 12  # elements; with more, the first guess is near enough unless it missed an arc's ends
 MOST = 20  # and with more than this it misses none
 WIDEST = 4.0  # even gaps; the search goes no further
-BINS = 40
+BINS = 60
 BLIND = 2.6  # usual gaps; a wider one is the back of an arc
 UNRELATED = 0.45  # the misfit, one usual gap on, of elements that are no neighbours
+PLAINLY = 0.15  # of a misfit
 LEEWAY = 1.04  # the factor by which a gap that is found so may be out
 LONGEST_SECONDS = 4.0
 MAX_STARTS = 600
@@ -36,10 +37,14 @@ def respaced(
     best = misfits.min(axis=1)
     if best.max() > 1:
         return None
-    floors = (best[:, None] + 0.03 - misfits).clip(0.0)
+    common = int(np.median(misfits.argmin(axis=1)))
+    # Long turns are few, so one may match by luck: a gap is usual unless that fits plainly worse.
+    dips = np.where(misfits[:, common] > best + PLAINLY, misfits.argmin(axis=1), common)
+    basins = np.where(np.abs(np.arange(BINS) - dips[:, None]) <= 1 + dips[:, None] / 4, misfits, 2)
+    floors = (basins.min(axis=1, keepdims=True) + 0.03 - basins).clip(0.0)
     gaps = floors @ (np.arange(BINS) + 0.5) / floors.sum(axis=1)
     usual = np.median(gaps)
-    apart = misfits[:, int(usual)] > max(UNRELATED, 2.5 * np.median(best))
+    apart = misfits[:, common] > max(UNRELATED, 2.5 * np.median(best))
     unfound = best > 2 * np.median(best) + 0.05
     gaps[unfound] = np.where(apart, BINS, usual)[unfound]
     blind = bool((apart & (gaps == gaps.max()) & (gaps > BLIND * usual)).any())
