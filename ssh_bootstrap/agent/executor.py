@@ -140,7 +140,7 @@ class BehaviorExecutor(Stage):
                 closer(self._knowledge, dimensions.period, self._closeness), dimensions.period
             )
             image = plant.signals.model.image
-            if method.maps and image and image.shape != "grid":
+            if method.maps and image and image.shape != "grid" and len(plant.sides) > 1:
                 self._surveyor = Surveyor(plant, image, known.calibration if known else None)
                 return Traveller(plant, method.laws, self._rng, self._surveyor)
             return Tour(plant, method.laws, self._rng)

@@ -20,7 +20,9 @@ from ssh_bootstrap.sensorimotor.babbling import Babbler
 from ssh_bootstrap.sensorimotor.layout import differs, fit_layout
 from ssh_bootstrap.sensorimotor.primitives import fit_primitives
 
-CIRCLING = 0.5
+# The share of long commands, by the models known: circles show the layout, many short commands show
+# the motors, and long runs reach the walls that a state variable needs.
+CIRCLING = (0.5, 0.0, 0.3)
 
 
 class Babbling(Policy):
@@ -43,7 +45,7 @@ def explorer(
     babbler: type[Babbler] = Babbler,
 ) -> Policy:
     if not knowledge.static:
-        policy = Babbling(babbler(dimensions, rng, circling=0.0 if knowledge.sensory else CIRCLING))
+        policy = Babbling(babbler(dimensions, rng, circling=CIRCLING[min(knowledge.depth, 2)]))
         if knowledge.motor:
             policy.advise(knowledge.motor)
         return policy

@@ -17,8 +17,8 @@ from ssh_bootstrap.features.basins import Resampler
 SUSPICION_SECONDS = 2.0
 # Against an element's disagreeing so often by chance, in powers of ten.
 SUSPICIOUS_ODDS, ODDS_EACH_WAY, ODDS_IN_ALL = 1.5, 2.0, 8.0
-# A spin must match so much better at another turn: both ways, or all of one way.
-MISTURNED, PLAINLY_MISTURNED = 1.12, 2.0
+# A spin must match so many times better at another turn both ways, or plainly more in one.
+MISTURNED, PLAINLY = 1.12, 1.8
 
 Doubt = Literal["blocked", "odd"]
 
@@ -61,8 +61,10 @@ class Monitor:
         symptoms = Symptoms(self._plant, self._array, self._resample, test)
         sweeps = symptoms.sweeps()
         misturned = [symptoms.misturned(rows) for rows in sweeps]
-        plainly = np.ptp(symptoms.turned) > TAU / 2 and max(misturned) > PLAINLY_MISTURNED
-        if plainly or min(misturned) > MISTURNED:
+        # Between few elements much is guessed, so a wrong turn can match somewhat better.
+        enough = max(MISTURNED, 1 + (TAU / len(self._array.channels)) ** 2)
+        plainly = np.ptp(symptoms.turned) > TAU / 2 and max(misturned) > PLAINLY * enough
+        if plainly or min(misturned) > enough:
             return Fault(1, "turning no longer turns the image as it did")
 
         odds = np.array([symptoms.odd_one_out(rows) for rows in sweeps])

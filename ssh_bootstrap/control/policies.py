@@ -9,7 +9,7 @@ from ssh_bootstrap.control.paths import ClosedLoopFollow, Path, Turn
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.control.probes import SELF_TEST, SelfTest
 from ssh_bootstrap.core.models import Model
-from ssh_bootstrap.core.numeric import TAU
+from ssh_bootstrap.core.numeric import TAU, wrap
 from ssh_bootstrap.core.samples import Features
 
 MAX_FUMBLES = 7  # actions in a row that lead along no path
@@ -72,6 +72,9 @@ class Tour(Repertoire):
     def __init__(self, plant: Plant, make_laws: MakeLaws, rng: np.random.Generator) -> None:
         super().__init__(plant, make_laws, rng)
         self._chosen: Behavior | None = None
+        # With a choice of sides either turn will do, but a lone side needs the one that is short.
+        lone = len(plant.sides) == 1
+        self._way = -1 if lone and wrap(plant.sides[0] - plant.ahead) * plant.spin < 0 else 1
         self._fumbles = 0
         self._winding = 0.0  # the turning away from corners since it joined this contour
 
@@ -84,7 +87,7 @@ class Tour(Repertoire):
         self._fumbles += 1
         island = False
         if isinstance(path := self._chosen, Path):
-            cornerward = math.copysign(1.0, self._plant.spin) * path.turned
+            cornerward = self._way * math.copysign(1.0, self._plant.spin) * path.turned
             self._winding = min(0.0, self._winding + cornerward)
             island = cornerward < -TAU or self._winding < -ISLAND_TURNS * TAU
             if isinstance(path, ClosedLoopFollow):
@@ -95,8 +98,9 @@ class Tour(Repertoire):
             self._fumbles, self._winding = 0, 0.0
             return "wander"
         applicable = self.applicable(now)
-        on_path = last in ("follow+", "turn+", "home", SELF_TEST)
-        order = ("follow+", "turn+", "home") if on_path else ("home", "follow+", "turn+")
+        turn = "turn+" if self._way > 0 else "turn-"
+        on_path = last in ("follow+", turn, "home", SELF_TEST)
+        order = ("follow+", turn, "home") if on_path else ("home", "follow+", turn)
         return next(
             (name for name in order if name in applicable and not name == last == "home"), "wander"
         )

@@ -8,7 +8,7 @@ from ssh_bootstrap.control.changes import CONSTANT, WINDOW_SECONDS, Changes, cha
 from ssh_bootstrap.control.feature_tests import Finding, examine, explained
 from ssh_bootstrap.control.gain import fit_gain
 from ssh_bootstrap.core.models import Knowledge, MotorModel, StateVariable, StaticModel
-from ssh_bootstrap.core.numeric import TAU, bearings_of, on_circle, robust_fit
+from ssh_bootstrap.core.numeric import TAU, Floats, bearings_of, on_circle, robust_fit, wrap
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.features.language import Anatomy, Feature, FeatureTree, Generator, Trace
 from ssh_bootstrap.sensorimotor.signals import Signals
@@ -18,6 +18,7 @@ from ssh_bootstrap.sensorimotor.signals import Signals
 PRECISION = np.radians([3.5, 8.0])
 PRECISION_SECONDS = (120.0, 300.0)
 CONTEXTS = 24
+BLIND = TAU / 11  # a wall cannot be followed so far from any element
 
 
 def anatomy_of(knowledge: Knowledge, n_senses: int) -> Anatomy:
@@ -82,6 +83,14 @@ def _is_near(variable: StateVariable, motor: MotorModel) -> bool:
     return bool(variable.polarity * ahead < 0)
 
 
+def _in_sight(sides: Floats, feature: Feature) -> Floats:
+    """Only one of the two, if the other lies in a wide gap between elements."""
+    assert feature.array
+    apart = np.abs(wrap(sides[:, None] - bearings_of(feature.array.positions))).min(axis=1)
+    seen = apart < BLIND
+    return sides[seen] if seen.any() and feature.array.shape != "grid" else sides
+
+
 def _model(
     feature: Feature,
     trace: Trace,
@@ -121,6 +130,7 @@ def _model(
     slopes = contexts @ gradient
     blur = np.sqrt(scatter / np.mean(changes.signals[:, advance] ** 2)) + 1e-12
     sides = bearings_of(gradient) + np.array([TAU, -TAU]) / 4
+    sides = _in_sight(sides, feature)
     variable = StateVariable(
         feature=feature.name,
         polarity=-1 if feature.polarity < 0 else 1,

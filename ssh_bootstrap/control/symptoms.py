@@ -69,7 +69,7 @@ class Symptoms:
 
     def turns_wrongly(self, starts: Ints) -> bool:
         """Whether most pairs match far better at some other turn than that commanded."""
-        commanded, misfits = self._misfits(starts)
+        commanded, misfits = self._misfits(starts, self.pair)
         wrong = misfits.min(axis=1, where=commanded, initial=np.inf) > 1.6 * misfits.min(axis=1)
         # A blank image matches at any turn.
         telling = int(np.count_nonzero(misfits.max(axis=1) > 1.6 * BLANK * self._tolerance))
@@ -77,29 +77,30 @@ class Symptoms:
 
     def misturned(self, rows: Ints) -> float:
         """How many times worse one of the `sweeps` matches as commanded than at its best turn."""
-        starts = self.starts[
-            np.isin(self.starts + 1, rows) & np.isin(self.starts + self.pair, rows)
-        ]
+        # A turn of less than a gap may look like none.
+        length = max(self.pair, round(TAU / len(self._bearings) / abs(self._plant.spin)))
+        starts = rows[: len(rows) - length + 1] - 1
+        starts = starts[starts + length == rows[length - 1 :]] if len(rows) >= length else rows[:0]
         if len(starts) < self.pair:
             return 1.0
-        commanded, misfits = self._misfits(starts)
+        commanded, misfits = self._misfits(starts, length)
         pooled = misfits.mean(axis=0)
         return float(pooled[commanded.any(axis=0)].min() / pooled.min())
 
-    def _misfits(self, starts: Ints) -> tuple[Bools, Floats]:
+    def _misfits(self, starts: Ints, length: int) -> tuple[Bools, Floats]:
         """(pairs, turns): whether a turn is about that commanded, and how badly it matches."""
         plant, sparse = self._plant, len(self._bearings) <= 12
         image = self._resample(self._values if sparse else despiked(self._values))
-        reach = min(CELLS // 2, round(1.3 * abs(plant.spin) * self.pair * CELLS / TAU) + 2)
+        reach = min(CELLS // 2, round(1.3 * abs(plant.spin) * length * CELLS / TAU) + 2)
         shifts = np.arange(-reach, reach + 1)
         sources = (np.arange(CELLS) - shifts[:, None]) % CELLS
         shared = self._resample.visible & self._resample.visible[sources]
-        differences = image[starts].take(sources, axis=1) - image[starts + self.pair][:, None, :]
+        differences = image[starts].take(sources, axis=1) - image[starts + length][:, None, :]
         misfits = np.einsum("psc,sc->ps", np.abs(differences), shared.astype(float))
         misfits /= np.maximum(shared.sum(axis=1), 1)
 
-        travelled = self._across(np.cumsum(np.abs(self._advance)), starts) * plant.speed
-        expected = self._across(self.turned, starts)
+        driven = np.cumsum(np.abs(self._advance)) * plant.speed
+        travelled, expected = (a[starts + length] - a[starts] for a in (driven, self.turned))
         slack = TAU / CELLS + 0.18 * np.abs(expected) + 0.8 * travelled / plant.dynamic.margin
         commanded = np.abs(shifts * TAU / CELLS - expected[:, None]) <= slack[:, None]
         return commanded, misfits + BLANK * self._tolerance
@@ -125,7 +126,7 @@ class Symptoms:
         """
         if len(rows) >= MIN_LOOKS:
             # Readings in nearly one direction are not separate evidence.
-            apart = max(LOOK, TAU / len(self._bearings) / 3)
+            apart = max(LOOK, TAU / len(self._bearings) / 4)
             rows = rows[np.unique(self.turned[rows] // apart, return_index=True)[1]]
         if len(rows) < MIN_LOOKS:
             return np.zeros(len(self._bearings))
