@@ -42,7 +42,8 @@ class Monitor:
         if not self._resample:
             return "blocked" if self._is_frozen(recent) else None
         symptoms = Symptoms(self._plant, self._array, self._resample, recent)
-        if any(symptoms.odd_one_out(rows).max() > SUSPICIOUS_ODDS for rows in symptoms.sweeps()):
+        spins = (rows for rows in symptoms.sweeps() if len(rows))
+        if any(symptoms.odd_one_out(rows).max() > SUSPICIOUS_ODDS for rows in spins):
             return "odd"
         some = symptoms.starts[:: symptoms.pair // 2 or 1]
         expected, seen = symptoms.approaches(some)

@@ -1,5 +1,7 @@
 """The ways in which a few seconds of a ring or arc can disagree with the models."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.special import bdtrc
 
@@ -18,6 +20,15 @@ MIN_LOOKS = 5
 BLANK = 0.08  # of the tolerance; images that differ by less are the same
 
 
+@lru_cache(maxsize=8)
+def _shifts(resample: Resampler, reach: int) -> tuple[Floats, Ints, Floats]:
+    """Each turn of up to so many cells, where each cell then comes from, and its share of a mean."""
+    shifts = np.arange(-reach, reach + 1)
+    sources = (np.arange(CELLS) - shifts[:, None]) % CELLS
+    shared = resample.visible & resample.visible[sources]
+    return shifts * TAU / CELLS, sources, shared / np.maximum(shared.sum(axis=1, keepdims=True), 1)
+
+
 class Symptoms:
     """Most compare pairs of frames `pair` steps apart, given by the rows where they start."""
 
@@ -29,7 +40,8 @@ class Symptoms:
         variable = plant.variable
         signals = plant.signals.frames(seen).signals
         self._advance = signals[:, variable.advance] / plant.top_advance
-        self.turned = np.cumsum(signals[:, variable.turn] * variable.spin)
+        self._turning = signals[:, variable.turn] * variable.spin
+        self.turned = self._turning.cumsum()
         self.pair = max(1, round(plant.steps(PAIR_SECONDS)))
         self.starts = seen.windows(self.pair)
 
@@ -44,8 +56,8 @@ class Symptoms:
 
     def sweeps(self) -> tuple[Ints, Ints]:
         """The rows at which the image was to turn briskly one way, and the other."""
-        rates = np.diff(self.turned, prepend=self.turned[0]) / abs(self._plant.spin)
-        return np.flatnonzero(rates > 0.7), np.flatnonzero(rates < -0.7)
+        rates = self._turning[1:] / abs(self._plant.spin)
+        return (rates > 0.7).nonzero()[0] + 1, (rates < -0.7).nonzero()[0] + 1
 
     def standing_out(self) -> Bools:
         """The elements that have just kept apart from both their neighbours."""
@@ -92,30 +104,29 @@ class Symptoms:
         plant, sparse = self._plant, len(self._bearings) <= 12
         image = self._resample(self._values if sparse else despiked(self._values))
         reach = min(CELLS // 2, round(1.3 * abs(plant.spin) * length * CELLS / TAU) + 2)
-        shifts = np.arange(-reach, reach + 1)
-        sources = (np.arange(CELLS) - shifts[:, None]) % CELLS
-        shared = self._resample.visible & self._resample.visible[sources]
+        turns, sources, shares = _shifts(self._resample, reach)
         differences = image[starts].take(sources, axis=1) - image[starts + length][:, None, :]
-        misfits = np.einsum("psc,sc->ps", np.abs(differences), shared.astype(float))
-        misfits /= np.maximum(shared.sum(axis=1), 1)
+        misfits = np.einsum("psc,sc->ps", np.abs(differences, out=differences), shares)
 
         driven = np.cumsum(np.abs(self._advance)) * plant.speed
         travelled, expected = (a[starts + length] - a[starts] for a in (driven, self.turned))
         slack = TAU / CELLS + 0.18 * np.abs(expected) + 0.8 * travelled / plant.dynamic.margin
-        commanded = np.abs(shifts * TAU / CELLS - expected[:, None]) <= slack[:, None]
+        commanded = np.abs(turns - expected[:, None]) <= slack[:, None]
         return commanded, misfits + BLANK * self._tolerance
 
     def approaches(self, starts: Ints) -> tuple[Floats, Floats]:
         """How the nearest reading should have moved, and did, when heading to or from it."""
         plant, polarity = self._plant, self._plant.variable.polarity
         lowest, where = self._values.min(axis=1), self._bearings[self._values.argmin(axis=1)]
-        nearest = [polarity * plant.ruler.distance(polarity * value) for value in lowest.tolist()]
         in_range = lowest < max(polarity * limit for limit in self._array.limits)
         pushes = (
             self._advance * in_range * [plant.closing_at(bearing) for bearing in where.tolist()]
         )
         expected = self._across(-np.cumsum(pushes), starts)
         telling = np.abs(expected) > 0.5 * plant.speed * self.pair
+        if not telling.any():
+            return expected[:0], expected[:0]
+        nearest = [polarity * plant.ruler.distance(polarity * value) for value in lowest.tolist()]
         return expected[telling], self._across(np.array(nearest), starts)[telling]
 
     def odd_one_out(self, rows: Ints) -> Floats:

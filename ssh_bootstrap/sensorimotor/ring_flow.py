@@ -99,10 +99,14 @@ class RingFlow:
         # Between elements that are closer than was thought, the image passes sooner.
         gaps = self._gaps()
         middles = self._bearings + gaps / 2
-        apart = np.abs(wrap(middles[:, None] - middles))[self._gap]
-        half = np.abs(motion[:, :1]) / 2
-        crossed = np.minimum(half, apart + gaps / 2) - np.maximum(-half, apart - gaps / 2)
-        haste = -(np.sign(motion[:, 0]) * self._slope)[:, None] * crossed.clip(0.0)
+        turn = np.abs(motion[:, 0])
+        haste = (gaps / 2 - np.abs(wrap(middles[:, None] - middles)))[self._gap]
+        haste += turn[:, None] / 2
+        haste[np.arange(len(turn)), self._gap] = turn
+        np.minimum(
+            np.maximum(haste, 0.0, out=haste), gaps, out=haste
+        )  # how much of each it crossed
+        haste *= -(np.sign(motion[:, 0]) * self._slope)[:, None]
         return np.column_stack([hats * toward[:, None], hats * past[:, None], stretch, haste])
 
     def adjust(self, corrections: Floats) -> None:
