@@ -11,6 +11,8 @@ from ssh_bootstrap.core.numeric import Floats, robust_fit, weighted_fit
 
 MIN_WINDOWS = 30
 PREDICTABLE = 0.4  # the share of change that a model must explain
+OUTRUNS = 1.2
+LEAST_FIXED = 0.5  # of the windows
 NEGLIGIBLE = 0.35  # an effect below this share of the largest is none
 
 
@@ -37,7 +39,12 @@ def examine(name: str, changes: Changes) -> Finding:
         gain = fit_gain(changes.value, change, design @ robust_fit(design, change, CONSTANT)[0])
         gains = np.interp(changes.value, gain.values, gain.gains)
         coefficients, _ = robust_fit(design * gains[:, None], change, CONSTANT)
-    fit = explained(change, change - gains * (design @ coefficients))
+    predicted = gains * (design @ coefficients)
+    fit = explained(change, change - predicted)
+    # A tracked thing that outruns any motion of the robot is somebody walking by.
+    fixed = np.abs(change) <= OUTRUNS * np.quantile(np.abs(predicted), 0.95)
+    if changes.turned is not None and fixed.mean() > LEAST_FIXED:
+        fit = max(fit, explained(change[fixed], (change - predicted)[fixed]))
     if fit < PREDICTABLE:
         return Finding(FeatureTest(feature=name, verdict="unpredictable", fit=fit))
 
