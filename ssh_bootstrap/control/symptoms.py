@@ -22,7 +22,7 @@ BLANK = 0.08  # of the tolerance; images that differ by less are the same
 
 @lru_cache(maxsize=8)
 def _shifts(resample: Resampler, reach: int) -> tuple[Floats, Ints, Floats]:
-    """Each turn of up to so many cells, where each cell then comes from, and its share of a mean."""
+    """Turns of up to so many cells; where each cell then comes from, and its share of a mean."""
     shifts = np.arange(-reach, reach + 1)
     sources = (np.arange(CELLS) - shifts[:, None]) % CELLS
     shared = resample.visible & resample.visible[sources]

@@ -79,8 +79,14 @@ def fit_layout(experience: Experience, _: Knowledge) -> SensoryModel:
     resting[graded[placed]] = False
     resting &= ~np.isnan(experience.senses).all(axis=0)  # as are the bins behind a scanner
     arrays, confidences = [], []
-    for group in groups:
+    while groups:
+        group = groups.pop(0)
         array, agreement = _lay_out(graded[group], halves[:, group[:, None], group], experience)
+        if array.shape != "grid" and (
+            rings := _two_rings(graded.searchsorted(array.channels), whole)
+        ):
+            groups += rings
+            continue
         dip, peak = np.quantile(spikes(senses[:, array.channels]).clip(0.0), 0.99, axis=(1, 2))
         array = array.but(raggedness=(dip, peak))
         arrays.append(array)
@@ -110,6 +116,21 @@ def differs(new: SensoryModel, old: SensoryModel) -> bool:
         return frozenset(map(frozenset, itertools.pairwise([*array.channels, array.channels[0]])))
 
     return set(map(structure, new.arrays)) != set(map(structure, old.arrays))
+
+
+def _two_rings(tour: Ints, distances: Floats) -> list[Ints]:
+    """The two sides of a tour's longest steps, if each closes better on itself; otherwise none.
+
+    One chance likeness is enough to put two arrays in one group.
+    """
+    steps = distances[np.roll(tour, 1), tour]
+    first, second = np.sort(np.argsort(steps)[-2:])
+    parts = np.split(np.roll(tour, -first), [second - first])
+    across = min(steps[first], steps[second])
+    rings = all(
+        len(part) >= MIN_ELEMENTS and distances[part[0], part[-1]] < across for part in parts
+    )
+    return [np.sort(part) for part in parts] if rings else []
 
 
 def _too_few(characters: Characters) -> str:

@@ -15,11 +15,10 @@ from ssh_bootstrap.sensorimotor.motion import FOLDS, Motion, regress_motion
 from ssh_bootstrap.sensorimotor.ring_flow import RingFlow
 from ssh_bootstrap.sensorimotor.spacing import LEEWAY, respaced
 
-# The standard error at which a primitive is known. Where the sensors cannot give the best, a
-# second of experience is worth so much of it, up to what a control law can still absorb.
-BEST_PRECISION = np.radians(0.25)
-PRECISION_PER_SECOND = np.radians(0.008)
-WORST_PRECISION = np.radians(2.5)
+# The standard error at which a primitive is known. Where the sensors cannot give the best, more
+# is allowed as experience grows, up to what a control law can still absorb.
+PRECISION = np.radians([0.25, 0.3, 0.5, 2.5])
+PRECISION_SECONDS = (30.0, 75.0, 110.0, 310.0)
 MIN_TRIALS = 20  # distinct commands; with fewer the standard error is itself unsure
 SIGNIFICANCE = 8.0  # standard errors by which a motion must differ from none
 SECOND_TRANSLATION = 0.22  # of the first; a weaker one is cross-talk
@@ -28,7 +27,7 @@ SECOND_TRANSLATION = 0.22  # of the first; a weaker one is cross-talk
 def fit_primitives(experience: Experience, knowledge: Knowledge) -> MotorModel:
     """Fits each array over each length of window, until one fit is precise enough."""
     seconds = len(experience) * experience.dimensions.period
-    wanted = float(np.clip(PRECISION_PER_SECOND * seconds, BEST_PRECISION, WORST_PRECISION))
+    wanted = float(np.interp(seconds, PRECISION_SECONDS, PRECISION))
     best = _lacking("the sensors are nearly always saturated; bring something within range")
     for array in knowledge.arrays:
         own = np.inf, best[1]
@@ -36,7 +35,7 @@ def fit_primitives(experience: Experience, knowledge: Knowledge) -> MotorModel:
             fit = _interpret(motion, flow, wanted)
             # A longer window tells the spacing better, which this error leaves out.
             own = fit if fit[0] <= 1.4 * own[0] else own
-            if own[0] < BEST_PRECISION:
+            if own[0] < PRECISION[0]:
                 return own[1]
         best = own if 1.3 * own[0] <= best[0] else best
     return best[1]

@@ -32,6 +32,7 @@ class Hugger(Repertoire):
         self._surveyor = surveyor
         self.follow = Follow(plant, make_laws, 1)
         self._sidestep = Cross(plant, make_laws, surveyor)
+        self._sidestep.label = "home"  # it keeps to the contour, which wandering does not
         self.behaviors |= {"follow+": self.follow, "sidestep": self._sidestep}
         self._held: float | None = None  # the direction of its wall, in the odometer's frame
         self._tried: list[str] = []  # since it last made headway

@@ -82,6 +82,20 @@ def test_a_short_arc_is_not_closed_into_a_ring(make_trial, count):
     assert np.degrees(span) == pytest.approx(30 * (count - 1), rel=0.15)
 
 
+@pytest.mark.parametrize("dead", [2, 6])
+def test_a_ring_that_is_blind_on_one_side_follows_on_the_other(make_trial, dead):
+    ring = {"count": 8, "max_range": 1.5, "stuck": {dead: 0.0}}
+    trial = make_trial(SMALL, load_robot("ring8").but(sensors=[{"ranges": ring}]), scramble=1)
+    assert scores_of(trial)["lapped"]
+    assert len(trial.agent.board.static_model.variable.constant_contexts) == 1
+
+
+def test_people_in_sight_of_a_long_range_do_not_hide_the_walls(make_trial):
+    trial = make_trial("small_random", "arc", seed=155, scramble=155, people=2)
+    trial.until = "follow"
+    assert scores_of(trial)["following_s"] < 180
+
+
 def test_infrared_settles_on_maxima(make_trial):
     trial = make_trial(SMALL, "infrared").finish()
     assert trial.agent.board.static_model.variable.feature == "s-g-im-lmax-tr-val"

@@ -5,7 +5,8 @@ import copy
 import numpy as np
 import pytest
 
-from ssh_bootstrap.evaluation.log import Log
+from ssh_bootstrap.evaluation.laps import laps_of
+from ssh_bootstrap.evaluation.log import Log, Moment
 from ssh_bootstrap.evaluation.scores import score
 
 
@@ -44,6 +45,17 @@ def test_a_lap_must_be_whole_brisk_closed_loop_and_free_of_contact(toured_tank, 
     assert not score(Log(spoil(toured_tank.log.moments)), toured_tank.simulator, status)["lapped"]
 
 
+def test_a_spin_and_a_trip_to_and_fro_are_no_lap():
+    there = np.linspace(0, 3, 100)
+    spots, headings = np.r_[there, there[::-1]], np.linspace(0, 2 * np.pi, 200)
+    moments = [
+        Moment(x, h, "mapping", "follow", False) for x, h in zip(spots, headings, strict=True)
+    ]
+    assert laps_of(Log(moments)) == []
+    round_trip = [m._replace(position=np.exp(1j * m.heading)) for m in moments]
+    assert len(laps_of(Log(round_trip))) == 1
+
+
 def test_a_look_alike_corner_is_not_a_return(toured_tank, status):
     moments, walls = toured_tank.log.moments, toured_tank.simulator.walls
     corners = [
@@ -53,5 +65,5 @@ def test_a_look_alike_corner_is_not_a_return(toured_tank, status):
         and min(abs(walls.starts - moments[arrival.moment].position)) < 0.6
     ]
     for count, returned in ((4, False), (5, True)):
-        log = Log(moments, corners[:count])
+        log = Log(moments, corners[-5:][:count])
         assert score(log, toured_tank.simulator, status)["returned_to_view"] == returned
