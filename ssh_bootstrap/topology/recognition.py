@@ -11,6 +11,7 @@ from ssh_bootstrap.topology.spots import Spot
 Mismatch = Callable[[Floats, Floats], Floats]  # of one sense vector with each of several
 
 TOLERANCES = (0.5, 2.0)  # as shares of the mismatch that makes a new view
+SAMPLED = 12  # places are enough to show how much one varies
 CLEARLY_NOT = 2.0  # a place is ruled out only this far beyond the tolerance
 
 
@@ -24,7 +25,7 @@ class Recogniser:
         self._examples = np.array([sense for p in self.known for sense in p.senses], dtype=float)
         variation = [
             float(mismatch(np.array(one, dtype=float), np.array([other], dtype=float))[0])
-            for place in self.known
+            for place in self.known[:SAMPLED]
             for one, other in itertools.pairwise(place.senses)
         ]
         self._tolerance = np.clip(2 * np.median(variation), *TOLERANCES) if variation else 1.0
