@@ -142,4 +142,6 @@ class Atlas:
         spot = locator.corner or next((s for s in near if s.id or not s.is_corner), None)
         if spot and not spot.id and stride.step >= spot.ripe:
             spot.id, self.next_id = self.next_id, self.next_id + 1
+            if not spot.is_corner:
+                self.ground.chart.slide(spot.station, locator.pose.turned(stride.wall))
         self.place = spot if spot and spot.id else None

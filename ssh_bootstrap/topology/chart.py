@@ -70,6 +70,10 @@ class Chart:
         self.links = [link for link in self.links if gone.isdisjoint(link)]
         self.use(np.setdiff1d(self.stations, stations))
 
+    def slide(self, station: int, pose: Pose) -> None:
+        """Move one station a little way along its contour."""
+        self.points[station], self.normals[station] = pose
+
     def use(self, stations: Ints) -> None:
         self.stations, self._revised = stations, self.points
         self.revision += 1

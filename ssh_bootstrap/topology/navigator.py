@@ -15,7 +15,7 @@ from ssh_bootstrap.topology.patience import RUT, Patience
 from ssh_bootstrap.topology.spots import Spot
 
 FAR = 80.0  # margins
-EXACTLY = 0.5 * AT
+EXACTLY = 0.4 * AT
 MAX_TRIES = 4  # at one spot
 
 
@@ -142,7 +142,7 @@ class Navigator:
             order = landing(locator, stride, int(nearest[0]))
             missed = abs(complex(*order.to) - complex(*stride.point)) < 1.0
             return Order(answers=stride.step, kind="follow") if missed else order
-        if task.spot and (task.spot is atlas.place or task.spot not in atlas.ground.spots.all):
+        if task.spot and (self._is_at(task.spot) or task.spot not in atlas.ground.spots.all):
             self.patience.refresh()
             self._finish_task()
             return None
@@ -164,6 +164,13 @@ class Navigator:
         else:
             self._finish_task()
         return None
+
+    def _is_at(self, spot: Spot) -> bool:
+        """A goal must be met more exactly than it takes to stand at a place."""
+        locator = self.atlas.locator
+        near = abs(locator.ground.chart.points[spot.station] - locator.pose.point) < 1.2 * EXACTLY
+        exact = near or spot is locator.corner or self._tries or not self.goal
+        return spot is self.atlas.place and bool(exact or (self._errand and self._errand.arrived))
 
     def _choose(self, stride: Stride) -> Task | None:
         atlas, locator, ground = self.atlas, self.atlas.locator, self.atlas.ground

@@ -15,6 +15,7 @@ LAP_ODDS = -18.0
 SHORT_LAP = 100.0  # margins
 SQUARE = np.radians(6)  # the odometer's heading is better than a lap's, up to this
 ROUND = np.radians(30)  # and up to this on an island, which may look the same all round
+NOOK = 4
 SHORT = 16  # stations
 
 
@@ -110,5 +111,6 @@ class Trail:
         points += (point - points[-1]) * shares
         area = (points.conj() * np.roll(points, -1)).imag.sum()
         normals = chart.normals[first:] + turn * shares
-        is_island = bool(self.heard[-1].stride.way * area > 0)
+        # A nook that has caught the robot after a long way is not all that there is.
+        is_island = bool(self.heard[-1].stride.way * area > 0 or first > NOOK * len(points))
         return Loop(first, points[:-1], normals[:-1], Pose(point, turn), is_island)
