@@ -43,3 +43,8 @@ def match(chart: Chart, points: Points, normals: Floats) -> Match:
 def slack_for(wall: Sighting) -> float:
     """How far its direction may well differ from its station's."""
     return ASKEW + min(wall.bend, 0.5) / 2
+
+
+def blur_of(offset: complex) -> tuple[float, float]:
+    """The error in position, and the slack in direction, of a contour glimpsed so far off."""
+    return ASIDE * (1.5 + abs(offset)), 1.5 * ASKEW

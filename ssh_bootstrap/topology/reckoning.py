@@ -12,7 +12,7 @@ import numpy as np
 from ssh_bootstrap.core.numeric import TAU, Floats, wrap
 from ssh_bootstrap.topology.chart import Chart, Pose
 from ssh_bootstrap.topology.hearing import Heard, Sighting
-from ssh_bootstrap.topology.matching import ASIDE, ASKEW, GATE, SLIP, match, slack_for
+from ssh_bootstrap.topology.matching import ASIDE, GATE, SLIP, blur_of, match, slack_for
 from ssh_bootstrap.topology.odometer import drift
 
 ROBOT = slice(0, 3)
@@ -126,7 +126,7 @@ class Reckoning:
 
     def glimpse(self, offset: complex, normal: float) -> None:
         """Of a contour that is further off."""
-        self._see(offset, normal, ASIDE * (1.5 + abs(offset)), 1.5 * ASKEW, 2 * SURE)
+        self._see(offset, normal, *blur_of(offset), 2 * SURE)
 
     def _see(
         self, offset: complex, normal: float, error: float, slack: float, limit: float

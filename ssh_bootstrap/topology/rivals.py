@@ -5,10 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Ints, Points, pairs_of, wrap
+from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Ints, Points, wrap
 from ssh_bootstrap.topology.chart import Chart, Pose
 from ssh_bootstrap.topology.hearing import BEND, Sighting
-from ssh_bootstrap.topology.matching import ASIDE, SLIP, SLIPS, match, slack_for
+from ssh_bootstrap.topology.matching import ASIDE, SLIP, SLIPS, blur_of, match, slack_for
 
 DRIFT = math.radians(0.7)  # of the heading, over a margin
 TURN_DRIFT = 0.04  # and over a radian of a bend
@@ -16,6 +16,7 @@ RECKONING = 0.35  # margins: the error of even the shortest journey
 
 # Evidence, in natural logarithms of the odds against being somewhere new.
 MISFIT = -1.5
+UNEXPECTED = -0.15
 LEAD = 5.0  # the winner is this far ahead of any that is elsewhere
 BEATEN = 10.0
 ELSEWHERE = 1.5  # margins
@@ -85,28 +86,48 @@ class Rivals:
         rivals = self.all
         if not len(rivals):
             return
-        doubt = rivals["doubt"]
-        doubt[:, 2, 2] += TURN_DRIFT**2 * wall.bend * (BEND < wall.bend < 1.0)
-        found = match(self.chart, rivals["point"], rivals["turn"] + wall.normal)
-        across = pairs_of(found.across)
-        pull = (doubt[:, :, :2] @ across[:, :, None])[:, :, 0]
-        aside = (pull[:, :2] * across).sum(axis=1)
-        variance, slack = aside + ASIDE**2, slack_for(wall)
+        rivals["doubt"][:, 2, 2] += TURN_DRIFT**2 * wall.bend * (BEND < wall.bend < 1.0)
+        # Round a pillar, an error in heading looks like one in position.
+        turns = wall.bent < TAU / 4
+        stations, fits, misfit = self._correct(0j, wall.normal, ASIDE, slack_for(wall), turns)
+        rivals["misfits"] = np.where(fits, 0, rivals["misfits"] + 1)
+        evidence = wall.surprise - np.maximum(misfit - 3, 0) / 12
+        penalty = np.where(rivals["misfits"] > SLIPS, MISFIT, MISFIT / 5)
+        rivals["score"] += np.where(fits, rivals["trust"] * evidence, penalty)
+        rivals["station"], rivals["fits"] = stations, fits
+
+    def glimpse(self, offset: complex, normal: float) -> None:
+        """Of a contour further off. If no contender expects it, it may be somebody passing."""
+        rivals = self.all
+        if len(rivals):
+            fits = self._correct(offset, normal, *blur_of(offset), True)[1]
+            if fits[rivals["score"] > rivals["score"].max() - LEAD].any():
+                rivals["score"] += UNEXPECTED * ~fits
+
+    def _correct(
+        self, offset: complex, normal: float, error: float, slack: float, turns: bool
+    ) -> tuple[Ints, Bools, Floats]:
+        """By how far a point of a contour lies aside from the chart's; a Kalman update.
+
+        Returns the stations that it is taken for, whether it fits them, and how badly.
+        """
+        rivals, doubt = self.all, self.all["doubt"]
+        lever = offset * np.exp(1j * rivals["turn"])
+        found = match(self.chart, rivals["point"] + lever, rivals["turn"] + normal)
+        across = found.across
+        row = np.column_stack([across.real, across.imag, -(lever * across.conj()).imag])
+        pull = (doubt @ row[:, :, None])[:, :, 0]
+        aside = (pull * row).sum(axis=1)
+        variance = aside + error**2
         fits = found.fits(variance, doubt[:, 0, 0] + doubt[:, 1, 1] - aside, slack)
 
-        # Round a pillar, an error in heading looks like one in position.
-        gain = pull * (fits / variance)[:, None] * np.array([1, 1, wall.bent < TAU / 4])
+        gain = pull * (fits / variance)[:, None] * np.array([1, 1, turns])
         rivals["point"] -= (gain[:, 0] + 1j * gain[:, 1]) * found.off.real
         rivals["turn"] -= gain[:, 2] * found.off.real
         told = gain[:, :, None] * pull[:, None, :]
         doubt += variance[:, None, None] * gain[:, :, None] * gain[:, None, :]
         doubt -= told + told.transpose(0, 2, 1)
-
-        rivals["misfits"] = np.where(fits, 0, rivals["misfits"] + 1)
-        evidence = wall.surprise - np.maximum(found.misfit(variance, slack) - 3, 0) / 12
-        penalty = np.where(rivals["misfits"] > SLIPS, MISFIT, MISFIT / 5)
-        rivals["score"] += np.where(fits, rivals["trust"] * evidence, penalty)
-        rivals["station"], rivals["fits"] = found.stations, fits
+        return found.stations, fits, found.misfit(variance, slack)
 
     def thin(self, floor: float) -> None:
         """Sort, best first. Drop the beaten, and all but the best at each station."""

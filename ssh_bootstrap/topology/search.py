@@ -53,6 +53,8 @@ class Search:
             if self._fresh or wall.bend > 1.0 or not len(rivals):
                 self._spawn_anywhere(wall)
             self._spawn_near(wall)
+        for x, y, normal in stride.glimpses:
+            rivals.glimpse(complex(x, y), normal)
         if stride.corner is not None and stride.way > 0:
             self._look(stride)
         rivals.thin(self._odds + LATE - 3)
