@@ -33,6 +33,8 @@ class Monitor:
         assert knowledge.motor
         assert knowledge.motor.image
         self._plant, self._array = Plant(knowledge, period), knowledge.motor.image
+        # Between few elements much is guessed, so a wrong turn can match somewhat better.
+        self._misturned = max(MISTURNED, 1 + (TAU / len(self._array.channels)) ** 2)
         self._resample = None
         if self._array.shape != "grid":
             self._resample = Resampler(self._array, self._plant.variable.polarity, CELLS)
@@ -42,9 +44,10 @@ class Monitor:
         if not self._resample:
             return "blocked" if self._is_frozen(recent) else None
         symptoms = Symptoms(self._plant, self._array, self._resample, recent)
-        spins = (rows for rows in symptoms.sweeps() if len(rows))
-        if any(symptoms.odd_one_out(rows).max() > SUSPICIOUS_ODDS for rows in spins):
-            return "odd"
+        for rows in filter(len, symptoms.sweeps()):
+            odds = symptoms.odd_one_out(rows).max()
+            if odds > SUSPICIOUS_ODDS or symptoms.misturned(rows) > self._misturned:
+                return "odd"
         some = symptoms.starts[:: symptoms.pair // 2 or 1]
         expected, seen = symptoms.approaches(some)
         if len(expected) >= 3 and np.median(seen / expected) < 0.2:
@@ -62,10 +65,8 @@ class Monitor:
         symptoms = Symptoms(self._plant, self._array, self._resample, test)
         sweeps = symptoms.sweeps()
         misturned = [symptoms.misturned(rows) for rows in sweeps]
-        # Between few elements much is guessed, so a wrong turn can match somewhat better.
-        enough = max(MISTURNED, 1 + (TAU / len(self._array.channels)) ** 2)
-        plainly = np.ptp(symptoms.turned) > TAU / 2 and max(misturned) > PLAINLY * enough
-        if plainly or min(misturned) > enough:
+        plainly = np.ptp(symptoms.turned) > TAU / 2 and max(misturned) > PLAINLY * self._misturned
+        if plainly or min(misturned) > self._misturned:
             return Fault(1, "turning no longer turns the image as it did")
 
         odds = np.array([symptoms.odd_one_out(rows) for rows in sweeps])
