@@ -13,12 +13,16 @@ from ssh_bootstrap.core.models import Knowledge
 from ssh_bootstrap.core.numeric import TAU, bridge_gaps
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.features.basins import Resampler
+from ssh_bootstrap.sensorimotor.spacing import SPARSE
 
 SUSPICION_SECONDS = 2.0
 # Against an element's disagreeing so often by chance, in powers of ten.
 SUSPICIOUS_ODDS, ODDS_EACH_WAY, ODDS_IN_ALL = 1.5, 2.0, 8.0
-# A spin must match so many times better at another turn both ways, or plainly more in one.
-MISTURNED, PLAINLY = 1.12, 1.8
+# A spin must match so many times better at another turn, both ways. The latter is for a sparse
+# array, between whose elements much is guessed.
+MISTURNED = (1.08, 2.2)
+# One way alone must exceed that by these factors, for a suspicion and for a verdict.
+SUSPICIOUSLY, PLAINLY = 1.2, 3.0
 
 Doubt = Literal["blocked", "odd"]
 
@@ -33,8 +37,7 @@ class Monitor:
         assert knowledge.motor
         assert knowledge.motor.image
         self._plant, self._array = Plant(knowledge, period), knowledge.motor.image
-        # Between few elements much is guessed, so a wrong turn can match somewhat better.
-        self._misturned = max(MISTURNED, 1 + (TAU / len(self._array.channels)) ** 2)
+        self._misturned = MISTURNED[len(self._array.channels) <= SPARSE]
         self._resample = None
         if self._array.shape != "grid":
             self._resample = Resampler(self._array, self._plant.variable.polarity, CELLS)
@@ -46,7 +49,7 @@ class Monitor:
         symptoms = Symptoms(self._plant, self._array, self._resample, recent)
         for rows in filter(len, symptoms.sweeps()):
             odds = symptoms.odd_one_out(rows).max()
-            if odds > SUSPICIOUS_ODDS or symptoms.misturned(rows) > self._misturned:
+            if odds > SUSPICIOUS_ODDS or symptoms.misturned(rows) > SUSPICIOUSLY * self._misturned:
                 return "odd"
         some = symptoms.starts[:: symptoms.pair // 2 or 1]
         expected, seen = symptoms.approaches(some)

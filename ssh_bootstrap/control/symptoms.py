@@ -10,6 +10,7 @@ from ssh_bootstrap.core.models import SensorArray
 from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Ints, despiked, spikes, wrap
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.features.basins import Resampler
+from ssh_bootstrap.sensorimotor.spacing import SPARSE
 
 CELLS = 72
 PAIR_SECONDS = 0.5
@@ -17,7 +18,7 @@ FAR = 6.0  # margins
 CORNER = 1.35
 LOOK = TAU / 45
 MIN_LOOKS = 5
-BLANK = 0.08  # of the tolerance; images that differ by less are the same
+BLANK = 0.2  # of the tolerance; images that differ by less are the same
 
 
 @lru_cache(maxsize=8)
@@ -82,9 +83,9 @@ class Symptoms:
     def turns_wrongly(self, starts: Ints) -> bool:
         """Whether most pairs match far better at some other turn than that commanded."""
         commanded, misfits = self._misfits(starts, self.pair)
-        wrong = misfits.min(axis=1, where=commanded, initial=np.inf) > 1.6 * misfits.min(axis=1)
+        wrong = misfits.min(axis=1, where=commanded, initial=np.inf) > 2.2 * misfits.min(axis=1)
         # A blank image matches at any turn.
-        telling = int(np.count_nonzero(misfits.max(axis=1) > 1.6 * BLANK * self._tolerance))
+        telling = int(np.count_nonzero(misfits.max(axis=1) > 2.2 * (BLANK * self._tolerance) ** 2))
         return bool(np.count_nonzero(wrong) > 0.4 * max(telling, len(starts) / 3, 6))
 
     def misturned(self, rows: Ints) -> float:
@@ -100,19 +101,19 @@ class Symptoms:
         return float(pooled[commanded.any(axis=0)].min() / pooled.min())
 
     def _misfits(self, starts: Ints, length: int) -> tuple[Bools, Floats]:
-        """(pairs, turns): whether a turn is about that commanded, and how badly it matches."""
-        plant, sparse = self._plant, len(self._bearings) <= 12
+        """(pairs, turns): whether a turn is about that commanded, and its mean square misfit."""
+        plant, sparse = self._plant, len(self._bearings) <= SPARSE
         image = self._resample(self._values if sparse else despiked(self._values))
         reach = min(CELLS // 2, round(1.3 * abs(plant.spin) * length * CELLS / TAU) + 2)
         turns, sources, shares = _shifts(self._resample, reach)
         differences = image[starts].take(sources, axis=1) - image[starts + length][:, None, :]
-        misfits = np.einsum("psc,sc->ps", np.abs(differences, out=differences), shares)
+        misfits = np.einsum("psc,sc->ps", np.square(differences, out=differences), shares)
 
         driven = np.cumsum(np.abs(self._advance)) * plant.speed
         travelled, expected = (a[starts + length] - a[starts] for a in (driven, self.turned))
         slack = TAU / CELLS + 0.18 * np.abs(expected) + 0.8 * travelled / plant.dynamic.margin
         commanded = np.abs(turns - expected[:, None]) <= slack[:, None]
-        return commanded, misfits + BLANK * self._tolerance
+        return commanded, misfits + (BLANK * self._tolerance) ** 2
 
     def approaches(self, starts: Ints) -> tuple[Floats, Floats]:
         """How the nearest reading should have moved, and did, when heading to or from it."""
