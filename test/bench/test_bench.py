@@ -7,7 +7,6 @@ import pytest
 
 from ssh_bootstrap.bench import peers
 from ssh_bootstrap.bench.figures import Figure, Options
-from ssh_bootstrap.bench.recording import write_bag
 from ssh_bootstrap.bench.scenes import ROOM, roaming, scanner
 from ssh_bootstrap.cli.main import main
 from ssh_bootstrap.inspection.formats import read_recording
@@ -49,6 +48,9 @@ def test_a_mistake_is_named(words, cause, capsys):
 
 
 def test_the_bag_can_be_inspected(tmp_path):
+    pytest.importorskip("rosbags")
+    from ssh_bootstrap.bench.recording import write_bag
+
     write_bag(tmp_path / "bag", 5.0, 0)
     recording = read_recording(tmp_path / "bag", None, [], None)
     assert len(recording.sources[0].times) == 50
