@@ -26,8 +26,6 @@ class Rays:
 
     def __init__(self, walls: Walls, angles: Floats, reach: float, glancing: float = 0.0) -> None:
         self.directions: Points = np.exp(1j * angles)
-        self._vectors = np.array([self.directions.real, self.directions.imag])
-        self._scratch = np.empty(3 * min(FEW_PAIRS, 2 * len(walls.starts) * len(angles)))
         self._least, self._glancing = 1.0 / reach, glancing
         self._views = Nearby(*walls.faces(), reach, self._view)
 
@@ -61,23 +59,16 @@ class Rays:
         weights = np.array([[0.0], [1.0], [-1.0]]).repeat(len(along), axis=1)
         scale = np.array([[1.0], [STEEP], [STEEP]]) / np.abs(along)
         forms = (np.array([points.imag, -points.real, weights]) * scale).reshape(3, -1)
-        lines = np.concatenate([lines + np.array([0.0, 0.0, EDGE_ON])] * 6)
-
-        # The arrays are so small that making them would cost more than filling them.
-        pose, turned = np.empty(9), np.empty((2, forms.shape[1]))
-        to_ray, point, flat, columns = pose[:6].reshape(2, 3), pose[6:], turned.ravel(), turned.T
-        rays, least = self._vectors, self._least
-        pairs = self._scratch[: len(columns) * rays.shape[1]].reshape(-1, rays.shape[1])
-        nearness, after_start, before_end = pairs.reshape(3, -1, rays.shape[1])
+        lines = np.concatenate([lines + np.array([0.0, 0.0, EDGE_ON])] * 3)
+        rays = np.array([self.directions.real, self.directions.imag])
+        shape, least = (3, len(starts), len(self.directions)), self._least
 
         def view(origin: complex, heading: float) -> Floats:
             x, y, cos, sin = origin.real, origin.imag, math.cos(heading), math.sin(heading)
             # From a ray in the body's frame to its direction, and its moment about zero.
-            pose[:] = cos, sin, x * sin - y * cos, -sin, cos, x * cos + y * sin, x, y, 1.0
-            to_ray.dot(forms, turned)
-            np.divide(flat, lines.dot(point), flat)
-            columns.dot(rays, pairs)
-            np.minimum(nearness, np.minimum(after_start, before_end), out=nearness)
+            pose = np.array([(cos, sin, x * sin - y * cos), (-sin, cos, x * cos + y * sin)])
+            turned = pose.dot(forms) / lines.dot((x, y, 1.0))
+            nearness = np.minimum.reduce(turned.T.dot(rays).reshape(shape))
             nearest: Floats = np.maximum.reduce(nearness, initial=least)
             return nearest
 
@@ -87,20 +78,23 @@ class Rays:
         """Each face is tried only against the rays that lie between its two ends."""
         corners = np.array([starts, ends])
         xs, ys, normals = corners.real.copy(), corners.imag.copy(), lines[:, 0] - 1j * lines[:, 1]
-        numbers = np.arange(len(starts))
+        missed = np.full(len(self.directions), self._least)
 
         def view(origin: complex, heading: float) -> Floats:
             heights = lines.dot((origin.real, origin.imag, 1.0))
             bearings = np.arctan2(ys - origin.imag, xs - origin.real)
-            first, last = self._rays_before(bearings - math.remainder(heading, TAU))
-            counts = last - first + len(self.directions) * (bearings[1] < bearings[0])
-            counts *= heights > 100 * EDGE_ON
-            faces = numbers.repeat(counts)
-            rays = self._rays[(first + counts - counts.cumsum())[faces] + np.arange(len(faces))]
+            wraps = bearings[1] < bearings[0]
+            first, last = self._rays_before(bearings, math.remainder(heading, TAU))
+            # In a large map, most faces lie between two rays.
+            (met,) = (((first != last) | wraps) & (heights > 100 * EDGE_ON)).nonzero()
+            last = last[met] + len(missed) * wraps[met]
+            counts = last - first[met]
+            faces = met.repeat(counts)
+            rays = self._rays[(last - counts.cumsum()).repeat(counts) + np.arange(len(faces))]
 
             cosines = (normals[faces] * (self.directions * -cmath.rect(1.0, heading))[rays]).real
             nearness = cosines / heights[faces]
-            nearest = np.full(len(self.directions), self._least)
+            nearest = missed.copy()
             np.maximum.at(nearest, rays, nearness)
             if self._glancing:
                 lost = (nearness == nearest[rays]) & (cosines < self._glancing)
@@ -109,8 +103,11 @@ class Rays:
 
         return view
 
-    def _rays_before(self, angles: Floats) -> Ints:
+    def _rays_before(self, bearings: Floats, heading: float) -> Ints:
+        """How many of the rays lie before each of these bearings, which it overwrites."""
         if not self._even:
-            return self._angles.searchsorted(angles)
+            return self._angles.searchsorted(bearings - heading)
         per_radian = len(self.directions) / TAU
-        return np.asarray((angles - self._angles[0]) * per_radian + 1.0, dtype=np.intp)
+        bearings *= per_radian
+        bearings += 1.0 - (heading + self._angles[0]) * per_radian
+        return bearings.astype(np.intp)
