@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ssh_bootstrap.agent.board import STAGES, Board
+from ssh_bootstrap.agent.board import ASKED, STAGES, Board
 from ssh_bootstrap.agent.executor import BehaviorExecutor
 from ssh_bootstrap.agent.keeper import SavedModel
 from ssh_bootstrap.agent.mapper import Mapper
@@ -108,7 +108,7 @@ class Agent:
         """Erase what was learned from this stage on, and learn it again."""
         if stage not in STAGES:
             raise InputError(f"cannot forget '{stage}'; give sensory, motor, control or mapping")
-        self._supervisor.retract(self.board, self.steps, STAGES.index(stage), "asked to forget")
+        self._supervisor.retract(self.board, self.steps, STAGES.index(stage), ASKED)
 
     def snapshot(self) -> SavedModel:
         return SavedModel.of(self.board, self.dimensions, self.method, self.seed, self.steps)

@@ -7,14 +7,13 @@ import numpy as np
 from ssh_bootstrap.agent.board import Activity, Board
 from ssh_bootstrap.agent.stage import Setup, Stage, fit_interval
 from ssh_bootstrap.control.behaviors import Behavior
-from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.control.policies import Policy, Tour
 from ssh_bootstrap.control.probes import SELF_TEST
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.maps import MapModel, Order, Stride
 from ssh_bootstrap.core.models import Knowledge, Model
 from ssh_bootstrap.core.samples import Command, Episode, Features, readings_of
-from ssh_bootstrap.topology.crowding import closer
+from ssh_bootstrap.topology.gauge import plant_at
 from ssh_bootstrap.topology.surveyor import Surveyor
 from ssh_bootstrap.topology.traveller import Traveller
 
@@ -128,17 +127,15 @@ class BehaviorExecutor(Stage):
         if not (known and self._surveyor):
             return False
         uncalibrated = known.calibration and not self._surveyor.odometer.has_veered
-        return known.closeness != self._closeness or bool(uncalibrated)
+        return known.gauge != self._gauge or bool(uncalibrated)
 
     def _make_policy(self, known: MapModel | None = None) -> Policy:
         dimensions, method, _ = self.setup
-        self._surveyor, self._closeness = None, known.closeness if known else 1.0
+        self._surveyor, self._gauge = None, known.gauge if known else None
         if self._knowledge.dynamic and method.options:
             return method.options(dimensions, self._knowledge, self._rng)
         if self._knowledge.dynamic and method.laws:
-            plant = Plant(
-                closer(self._knowledge, dimensions.period, self._closeness), dimensions.period
-            )
+            plant = plant_at(self._gauge, self._knowledge, dimensions.period)
             image = plant.signals.model.image
             if method.maps and image and image.shape != "grid" and len(plant.sides) > 1:
                 self._surveyor = Surveyor(plant, image, known.calibration if known else None)

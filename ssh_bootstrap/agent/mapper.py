@@ -1,13 +1,16 @@
 """The stage that makes the map, keeps track of the robot on it, and says where to go."""
 
-from ssh_bootstrap.agent.board import Board
+from ssh_bootstrap.agent.board import ASKED, Board
 from ssh_bootstrap.agent.stage import Setup, Stage
+from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core.errors import InputError
-from ssh_bootstrap.core.maps import MAX_NAME, MapModel, Place, Stride, Whereabouts
+from ssh_bootstrap.core.maps import MAX_NAME, Gauge, MapModel, Place, Stride, Whereabouts
+from ssh_bootstrap.core.models import Knowledge
+from ssh_bootstrap.core.numeric import Floats
 from ssh_bootstrap.topology.atlas import Atlas
-from ssh_bootstrap.topology.crowding import CLOSER
+from ssh_bootstrap.topology.gauge import closer, handed_down, plant_at
 from ssh_bootstrap.topology.navigator import Navigator
-from ssh_bootstrap.topology.recognition import Mismatch, Recogniser
+from ssh_bootstrap.topology.recognition import Recogniser
 
 RIPENING_SECONDS = 40.0  # nobody passing stands in one spot for this long
 
@@ -19,7 +22,8 @@ class Mapper(Stage):
         self._blank = MapModel()
         self._stride: Stride | None = None
         self._published: object = None
-        self._errands = 0
+        self._knowledge = Knowledge()  # that the map rests on
+        self._errands = self._repairs = 0
 
     def step(self, board: Board) -> None:
         stride = board.stride
@@ -29,8 +33,9 @@ class Mapper(Stage):
             self._stride = stride
             navigator.atlas.hear(stride)
             board.order = navigator.steer(stride).but(errand=self._errands)
-            if navigator.atlas.crowding.is_crowded and self._blank.closeness == 1:
-                navigator = self._begin(self._blank.but(closeness=CLOSER, calibration=None))
+            if navigator.atlas.crowding.is_crowded and not self._blank.gauge:
+                gauge = closer(self._plant(self._knowledge))
+                navigator = self._begin(self._blank.but(gauge=gauge, calibration=None))
             self._show(board, navigator)
 
     def go_to(self, board: Board, place: int | str | None) -> None:
@@ -69,12 +74,28 @@ class Mapper(Stage):
         era = knowledge.revision, board.mapping_since()
         if not self._navigator or era != (self._blank.parent, self._blank.revision):
             next_id = board.map_model.next_id if board.map_model else 1
-            known = board.map() or MapModel(next_id=next_id)
-            self._mismatch: Mismatch = lambda sense, others: self.setup.method.matcher(
-                sense, others, knowledge
-            )
-            self._begin(known.but(parent=era[0], revision=era[1]))
+            kept = self._kept(board, knowledge)
+            goal = self._navigator.goal if self._navigator and kept else None
+            known = board.map() or kept or MapModel(next_id=next_id)
+            self._knowledge = knowledge
+            navigator = self._begin(known.but(parent=era[0], revision=era[1]))
+            if goal and goal.state == "driving":
+                navigator.go_to(goal.place)
         return self._navigator
+
+    def _kept(self, board: Board, knowledge: Knowledge) -> MapModel | None:
+        """The places from before a self-repair, which has changed the robot and not its room."""
+        model, repairs = board.map_model, board.progress.repairs if board.progress else []
+        since, self._repairs = repairs[self._repairs :], len(repairs)
+        if not (self._navigator and model and model.places) or ASKED in (r.cause for r in since):
+            return None
+        return handed_down(model, self._plant(self._knowledge, model.gauge), self._plant(knowledge))
+
+    def _plant(self, knowledge: Knowledge, gauge: Gauge | None = None) -> Plant:
+        return plant_at(gauge, knowledge, self.setup.dimensions.period)
+
+    def _mismatch(self, sense: Floats, others: Floats) -> Floats:
+        return self.setup.method.matcher(sense, others, self._knowledge)
 
     def _begin(self, known: MapModel) -> Navigator:
         ripening = self.setup.dimensions.steps(RIPENING_SECONDS)

@@ -100,6 +100,13 @@ class Route(Schema):
     length: float
 
 
+class Gauge(Schema):
+    """What a map's contours were followed at, in place of the dynamic model's values."""
+
+    target: float
+    margin: float = Field(gt=0.0)
+
+
 class MapModel(Model):
     """Section 8."""
 
@@ -107,7 +114,7 @@ class MapModel(Model):
     paths: list[Route] = Field(default_factory=list)
     next_id: int = Field(default=1, ge=1)
     calibration: Calibration | None = None
-    closeness: float = Field(default=1.0, gt=0.0, le=1.0)  # its margin, as a share of the learned
+    gauge: Gauge | None = None
 
     @property
     def places(self) -> list[Place]:

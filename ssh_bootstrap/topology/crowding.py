@@ -5,13 +5,9 @@ Its target was chosen at one spot. It might be shut into a pocket that its body 
 
 import cmath
 
-from ssh_bootstrap.control.dynamic import MARGIN_SIGMAS
-from ssh_bootstrap.control.plant import Plant
-from ssh_bootstrap.core.models import Knowledge
 from ssh_bootstrap.core.numeric import TAU, wrap
 from ssh_bootstrap.topology.hearing import Heard
 
-CLOSER = 0.7  # of the learned margin
 GAPS = 3
 APART = 2.0  # margins
 SHUT = 0.28 * TAU  # a gap that stops it at a sharper corner would let a smaller margin through
@@ -43,15 +39,3 @@ class Crowding:
         new = all(abs(gap - heard.point) > APART for gap in self._gaps)
         if new and self._rounding and (squeezed or shut):
             self._gaps.append(heard.point)
-
-
-def closer(knowledge: Knowledge, period: float, closeness: float) -> Knowledge:
-    """With this share of the margin, or as little as the noise allows."""
-    if closeness == 1:
-        return knowledge
-    plant = Plant(knowledge, period)
-    dynamic, ruler = plant.dynamic, plant.ruler
-    least = min(dynamic.margin, MARGIN_SIGMAS * plant.noise / ruler.gain(dynamic.target))
-    margin = max(closeness * dynamic.margin, least)
-    target = ruler.distance(dynamic.target) - plant.variable.polarity * (dynamic.margin - margin)
-    return knowledge._replace(dynamic=dynamic.but(target=ruler.value(target), margin=margin))
