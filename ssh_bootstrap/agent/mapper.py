@@ -42,7 +42,7 @@ class Mapper(Stage):
         """A place is given by its id or its name. None cancels."""
         goal = None if place is None else _find(board, place).id
         if navigator := self._navigating(board):
-            navigator.go_to(goal)
+            navigator.agenda.go_to(goal)
             self._errands += goal is not None
             if self._stride:
                 order = navigator.steer(self._stride.but(manual=False))
@@ -75,12 +75,12 @@ class Mapper(Stage):
         if not self._navigator or era != (self._blank.parent, self._blank.revision):
             next_id = board.map_model.next_id if board.map_model else 1
             kept = self._kept(board, knowledge)
-            goal = self._navigator.goal if self._navigator and kept else None
+            goal = self._navigator.agenda.goal if self._navigator and kept else None
             known = board.map() or kept or MapModel(next_id=next_id)
             self._knowledge = knowledge
             navigator = self._begin(known.but(parent=era[0], revision=era[1]))
             if goal and goal.state == "driving":
-                navigator.go_to(goal.place)
+                navigator.agenda.go_to(goal.place)
         return self._navigator
 
     def _kept(self, board: Board, knowledge: Knowledge) -> MapModel | None:
@@ -131,9 +131,9 @@ class Mapper(Stage):
             pose=pose,
             looks_like=looks_like,
             symmetry=atlas.symmetry,
-            goal=navigator.goal,
-            explored=navigator.progress(),
-            trouble=navigator.patience.trouble,
+            goal=navigator.agenda.goal,
+            explored=navigator.agenda.progress(),
+            trouble=navigator.agenda.patience.trouble,
         )
 
 

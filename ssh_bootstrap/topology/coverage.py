@@ -25,13 +25,19 @@ class Look(NamedTuple):
     sight: list[float]
 
 
+class Dismissal(NamedTuple):
+    station: int
+    pose: Pose
+    radius: float
+
+
 class Coverage:
     """Counts, in each cell of a grid, the rays that passed through and those that ended there."""
 
     def __init__(self, chart: Chart) -> None:
         self._chart = chart
         self._looks: list[Look] = []
-        self._visits: list[Look] = []
+        self._dismissals: list[Dismissal] = []
         self._room: dict[int, float] = {}
         self._drawn = 0  # looks
         self._drawn_on: Points = np.zeros(0, dtype=complex)
@@ -51,7 +57,8 @@ class Coverage:
 
     def dismiss(self, station: int, point: complex, radius: float = VISITED) -> None:
         """Leave the cells round this point alone from now on."""
-        self._visits.append(Look(station, self._chart.pose(station).to(Pose(point, 0.0)), [radius]))
+        local = self._chart.pose(station).to(Pose(point, 0.0))
+        self._dismissals.append(Dismissal(station, local, radius))
 
     def unexplained(self, roads: Roads) -> Points:
         """Open spots that have not been seen, or that hold something which is not on the chart."""
@@ -60,8 +67,8 @@ class Coverage:
         rows, columns = np.nonzero(solid | (self._passed == 0))
         points = self._corner + CELL * (rows + 0.5 + 1j * (columns + 0.5))
         points = points[roads.are_open(points, DEPTH)]
-        for centre, visit in zip(self._poses(self._visits)[0], self._visits, strict=True):
-            points = points[np.abs(points - centre) > visit.sight[0]]
+        for station, local, radius in self._dismissals:
+            points = points[np.abs(points - self._chart.pose(station).of(local).point) > radius]
         self.share = 1.0 - len(points) / (len(points) + np.count_nonzero(self._passed))
         return np.asarray(points)
 
@@ -92,9 +99,10 @@ class Coverage:
 
     def _poses(self, looks: list[Look]) -> tuple[Points, Points]:
         """Their points, and their directions as unit numbers."""
-        poses = np.array([self._chart.pose(look.station).of(look.pose) for look in looks])
-        points, angles = poses.reshape(-1, 2).T
-        return points, np.exp(1j * angles)
+        stations = [look.station for look in looks]
+        offsets, angles = np.array([look.pose for look in looks]).reshape(-1, 2).T
+        turns = np.exp(1j * self._chart.normals[stations])
+        return self._chart.points[stations] + offsets * turns, turns * np.exp(1j * angles)
 
     def _cells(self, points: Points) -> Ints:
         """Flat indices; -1 off the grid."""

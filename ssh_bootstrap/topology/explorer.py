@@ -38,9 +38,7 @@ def next_task(locator: Locator, step: int, heading: complex, checks: bool) -> Ta
     """`heading` is the direction of travel on the chart. Without `checks`, spots are left be."""
     ground, point = locator.ground, locator.pose.point
     chart, roads = ground.chart, ground.roads
-    start = locator.station
-    if start is None:
-        start = int(roads.nearest(np.array([point]))[0])
+    start = locator.nearest if locator.station is None else locator.station
     lengths, befores = roads.to(start)
     costs = lengths + abs(chart.points[start] - point)
 

@@ -7,7 +7,7 @@ from ssh_bootstrap.core.numeric import TAU, wrap
 from ssh_bootstrap.topology.chart import Chart, Pose
 from ssh_bootstrap.topology.locator import Locator
 
-LENGTH = 2.5  # margins from one mouth, in which to expect the other
+LENGTH = 1.7  # margins from one mouth, in which to expect the other
 BESIDE = 1.5
 
 

@@ -40,8 +40,7 @@ class Ground:
     @property
     def outer(self) -> Ints:
         """The stations of the enclosing contour, which was the first."""
-        contours, stations = self.roads.contours, self.chart.stations
-        return np.asarray(stations[contours[stations] == contours[stations[0]]])
+        return self.roads.contour_of(int(self.chart.stations[0]))
 
     def enter(
         self, heard: Heard, station: int, pose: Pose, sure: bool, fresh: bool = False

@@ -2,6 +2,8 @@
 
 import copy
 
+import numpy as np
+
 from ssh_bootstrap.core.numeric import TAU
 from ssh_bootstrap.topology.chart import Pose
 from ssh_bootstrap.topology.closing import add_join, add_loop
@@ -33,6 +35,11 @@ class Locator:
     @property
     def is_sure(self) -> bool:
         return self.station is not None and not self._misfits
+
+    @property
+    def nearest(self) -> int:
+        """The station that it is nearest to, whichever way that faces."""
+        return int(self.ground.roads.nearest(np.array([self.pose.point]))[0])
 
     def put(self, rivals: Rivals, heard: Heard) -> None:
         """Be where the best of these is."""

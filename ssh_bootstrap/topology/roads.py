@@ -64,6 +64,9 @@ class Roads:
                 paths[pair] = min(length, paths.get(pair, np.inf))
         return paths
 
+    def contour_of(self, station: int) -> Ints:
+        return np.flatnonzero(self.contours == self.contours[station])
+
     def nearest(self, points: Points) -> Ints:
         return np.asarray(self.stations[self._tree.query(pairs_of(points))[1]])
 

@@ -182,6 +182,29 @@ def test_a_new_room_is_a_new_site_and_the_old_one_is_kept(ell):
     assert trial.finish(5).agent.status()["goal"]["state"] == "unreachable"
 
 
+@pytest.mark.parametrize("kind", ["sensor dies", "motor reverses", "channels swap"])
+def test_places_names_and_the_goal_outlast_a_repair(ell, kind):
+    robot, truth = ell.simulator.robot, ell.log.first_stands()
+    broken = robot.but(faults=robot.faults.but(mishap={"at": 5, "kind": kind}))
+    agent = Agent.restore(ell.agent.snapshot())
+    agent.name_place(2, "hall")
+    trial = Trial(Simulator(ELL, broken, seed=2), agent, "map")
+    for place in [*truth] * 2:
+        assert trip(trial, place, truth[place]) < 0.15
+    status = agent.status()
+    assert len(status["repairs"]) == 1
+    assert (status["places"], status["names"]) == (ell.agent.status()["places"], {"hall": 2})
+
+
+def test_it_maps_from_nearer_the_walls_where_its_margin_shuts_it_in(ell):
+    posts = [{"circle": (0.7 + 0.9 * index, 1.4, 0.2)} for index in range(3)]
+    hall = World(room={"box": (0, 0, 3.2, 3.4)}, obstacles=posts, start=(1.6, 0.5))
+    agent = Agent.restore(ell.agent.snapshot().but(map_model=None))
+    trial = Trial(Simulator(hall, ell.simulator.robot), agent, "map").finish()
+    assert len(agent.status()["places"]) == 7
+    assert max(spot.imag for spot in trial.log.first_stands().values()) > 3
+
+
 def test_names_are_saved_and_exported_as_text(ell, tmp_path):
     agent = Agent.restore(ell.agent.snapshot())
     agent.name_place(2, " <Küche> & bar ")
