@@ -12,6 +12,7 @@ from ssh_bootstrap.topology.rivals import Rivals
 from ssh_bootstrap.topology.trail import Trail
 
 BRANCH = 0.4  # margins from the chart that a trail must get, to be added to it
+TAIL = 10  # and for so many stations, if it began in the open: a gap has led it onto the chart
 BRANCH_LEAP = 1.5  # with any more, the robot was not where it thought when the trail began
 ON_A_LAP = np.diag([0.15, 0.15, 0.03]) ** 2
 BY_ITS_CENTRE = np.diag([0.25, 0.25, 1.0]) ** 2
@@ -44,22 +45,21 @@ def add_loop(ground: Ground, trail: Trail) -> int:
 def add_join(ground: Ground, trail: Trail, rivals: Rivals) -> int:
     chart, last, robot = ground.chart, trail.heard[-1], rivals.pose()
     born, station = int(rivals.all["born"][0]), int(rivals.all["station"][0])
-    frame = robot.of(Pose(-last.point, 0.0))
+    frame, piece = robot.of(Pose(-last.point, 0.0)), int(chart.pieces[station])
     points, normals = frame.carry(trail.chart.points), trail.chart.normals + frame.angle
     stations = chart.nearest(points, normals)
     away = np.flatnonzero((np.abs(points - chart.points[stations]) > BRANCH)[:born])
     leap = abs(robot.point - ground.reckoning.pose.point)
-    if trail.left is not None and len(away) > 1 and leap < BRANCH_LEAP:
+    if len(away) >= (TAIL if trail.left is None else 2) and leap < BRANCH_LEAP:
         count = int(away[-1]) + 1
-        early = 1 - np.arange(count) / count
+        early = (1 - np.arange(count) / count) * (trail.left is not None)
         points[:count] += early * (trail.frame.carry(trail.chart.points[:count]) - points[:count])
         normals[:count] += early * (trail.frame.angle - frame.angle)
-        piece = int(chart.pieces[trail.left])
         stations[:count] = chart.extend(points[:count], normals[:count], piece)
-        chart.link(np.append(trail.left, stations[: count + 1]), last.stride.way)
+        before = [] if trail.left is None else [trail.left]
+        chart.link(np.array([*before, *stations[: count + 1]]), last.stride.way)
         born = 0
     _enter(ground, trail, born, stations[born:-1], points[born:-1], normals[born:-1])
-    piece = int(chart.pieces[station])
     ground.reckoning.fix(last, robot, piece, rivals.all["doubt"][0] + ROUGH)
     return station
 

@@ -4,9 +4,10 @@ Its target was chosen at one spot. It might be shut into a pocket that its body 
 """
 
 import cmath
+import math
 
 from ssh_bootstrap.core.numeric import TAU, wrap
-from ssh_bootstrap.topology.hearing import Heard
+from ssh_bootstrap.topology.hearing import BEND, Heard
 
 GAPS = 3
 APART = 2.0  # margins
@@ -18,7 +19,7 @@ ROUNDING = 0.3  # radians; a gap has a post or a jamb beside it, unlike most pas
 class Crowding:
     def __init__(self) -> None:
         self._gaps: list[complex] = []
-        self._rounding = False
+        self._rounded = -math.inf  # the travel when it was last on a curve
 
     @property
     def is_crowded(self) -> bool:
@@ -28,14 +29,14 @@ class Crowding:
         if not heard.walls:
             return
         wall = heard.walls[0]
-        if not heard.stride.halted:
-            self._rounding = wall.bent > ROUNDING and not heard.has_turned_in
+        if BEND < wall.bend < 1.0 and wall.bent > ROUNDING:
+            self._rounded = heard.stride.travel
         squeezed = any(
             (complex(x, y) * cmath.rect(1, -normal)).real < TIGHT
             and abs(wrap(normal - wall.normal)) > 0.4 * TAU
             for x, y, normal in heard.stride.glimpses
         )
-        shut = heard.stride.corner is not None and heard.walls[1].bend > SHUT
+        shut = heard.walls[-1].bend > SHUT
         new = all(abs(gap - heard.point) > APART for gap in self._gaps)
-        if new and self._rounding and (squeezed or shut):
+        if new and heard.stride.travel < self._rounded + 0.8 and (squeezed or shut):
             self._gaps.append(heard.point)
