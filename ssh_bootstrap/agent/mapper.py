@@ -33,9 +33,12 @@ class Mapper(Stage):
             self._stride = stride
             navigator.atlas.hear(stride)
             board.order = navigator.steer(stride).but(errand=self._errands)
-            if navigator.atlas.crowding.is_crowded and not self._blank.gauge:
+            atlas, free = navigator.atlas, not (self._blank.gauge or navigator.agenda.goal)
+            if free and atlas.crowding.is_crowded(atlas.ground.spots.all):
                 gauge = closer(self._plant(self._knowledge))
-                navigator = self._begin(self._blank.but(gauge=gauge, calibration=None))
+                navigator = self._begin(
+                    self._blank.but(gauge=gauge, calibration=None, next_id=atlas.next_id)
+                )
             self._show(board, navigator)
 
     def go_to(self, board: Board, place: int | str | None) -> None:

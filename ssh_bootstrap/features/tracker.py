@@ -55,23 +55,24 @@ class Tracker:
         }
         trust = predict.trust
         # A thin thing can slip between two elements, which then see what lies behind it.
-        # The oldest track has first claim, so that its identity outlasts a lapse.
+        # The oldest track has first claim, so that its identity outlasts a lapse, but not on
+        # something much nearer than it is.
         pairs = [
-            (key if trust else 0, distance, key, index)
+            ((predict.hides(value, guess), key if trust else 0, distance), key, index)
             for key, (guess, place) in expected.items()
             for index, (value, position) in enumerate(seen)
             if (distance := abs(position - place)) <= self._jump and not predict.hides(guess, value)
         ]
         unclaimed = dict(enumerate(seen))
         tracks: dict[int, _State] = {}
-        for _, _, key, index in sorted(pairs):
+        for _, key, index in sorted(pairs):
             if key in expected and index in unclaimed:
                 (value, position), (guess, place) = unclaimed.pop(index), expected.pop(key)
                 blend = value + trust * (guess - value), position + trust * (place - position)
                 tracks[key] = (*blend, 0)
         for key, (value, position) in expected.items():
             unseen = self._tracks[key][2] + 1
-            if unseen <= predict.memory and all(key != pair[2] for pair in pairs):
+            if unseen <= predict.memory and all(key != pair[1] for pair in pairs):
                 tracks[key] = value, position, unseen
         for value, position in unclaimed.values():
             tracks[next(self._ids)] = value, position, 0

@@ -63,7 +63,7 @@ class Atlas:
         for search in self._searches:
             search.hear(heard)
         self._locate(heard)
-        if not self.sites:
+        if not (self.others or self.ground.complete):
             self.crowding.hear(heard)
         if self._searches:
             self._weigh_searches()

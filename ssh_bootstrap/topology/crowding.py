@@ -8,6 +8,7 @@ import math
 
 from ssh_bootstrap.core.numeric import TAU, wrap
 from ssh_bootstrap.topology.hearing import BEND, Heard
+from ssh_bootstrap.topology.spots import Spot
 
 GAPS = 3
 APART = 2.0  # margins
@@ -21,9 +22,9 @@ class Crowding:
         self._gaps: list[complex] = []
         self._rounded = -math.inf  # the travel when it was last on a curve
 
-    @property
-    def is_crowded(self) -> bool:
-        return len(self._gaps) >= GAPS
+    def is_crowded(self, spots: list[Spot]) -> bool:
+        """Whether it is worth starting again, with so many spots on the map."""
+        return len(self._gaps) >= max(GAPS, len(spots) / 2) and not any(s.name for s in spots)
 
     def hear(self, heard: Heard) -> None:
         if not heard.walls:
