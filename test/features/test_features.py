@@ -8,8 +8,9 @@ from ssh_bootstrap.control.static import anatomy_of
 from ssh_bootstrap.core.models import SensorArray
 from ssh_bootstrap.core.numeric import TAU, bearings_of, on_circle, wrap
 from ssh_bootstrap.features.basins import Basins
-from ssh_bootstrap.features.language import FeatureTree, Frames
+from ssh_bootstrap.features.language import FeatureTree, Frames, Trace
 from ssh_bootstrap.features.patches import local_planes
+from ssh_bootstrap.features.tracker import Tracker
 
 BEARINGS = np.arange(24) * TAU / 24
 LMIN = "s-g-im-lmin-tr-val"
@@ -67,6 +68,26 @@ def test_a_track_keeps_its_identity_until_it_jumps_or_the_data_has_a_gap(tree):
     senses = np.array([np.append(wall(0.4, bearing), np.zeros(5)) for bearing in bearings])
     trace = tree.evaluate([LMIN], Frames(steps, senses, np.zeros((6, 2))))[LMIN]
     assert trace.ids.tolist() == [0, 0, 0, 1, 1, 2]
+
+
+class Remembering:
+    trust, memory = 0.5, 10
+
+    def __call__(self, value, position, signals, seen=True):
+        return value, position
+
+    def hides(self, expected, value):
+        return value > expected + 0.1
+
+
+def test_a_far_track_in_memory_does_not_take_over_a_near_one():
+    # The far thing is seen once, and the near one then moves in front of it.
+    frames, values, bearings = np.array([[0, 0.9, 0.0], [0, 0.3, 0.8], [1, 0.3, 0.4]]).T
+    foci = Trace(frames.astype(int), np.zeros(3, dtype=int), values, on_circle(bearings))
+    still = Frames(np.arange(2), np.zeros((2, 24)), np.zeros((2, 2)))
+    tracks = Tracker(ring(), Remembering())(foci, still)
+    last = tracks.frames == 1
+    assert (tracks.ids[last].tolist(), tracks.values[last].tolist()) == ([1], [0.3])
 
 
 @given(st.integers(0, 10**6))
