@@ -13,6 +13,8 @@ BESIDE = 1.5
 
 def gap_rule(locator: Locator, stride: Stride) -> Gaps:
     ground, trail, here = locator.ground, locator.trail, locator.pose
+    if trail and len(trail) < trail.squeezes_until:
+        return "pass"
     mouths = trail.mouths if trail else []
     if any(spot.pinched for spot in ground.spots.near(here.point, LENGTH)) or any(
         abs(mouth - complex(*stride.point)) < LENGTH for mouth in mouths

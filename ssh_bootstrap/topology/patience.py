@@ -13,6 +13,7 @@ RUT_HALTS, RUT_TRAVEL = 12, 40.0
 PATCH = 4.0
 NOTHING_NEW = 600.0
 MAX_LAPS = 12  # of one trail that does not close
+NOOKS = 200  # stations in which a ragged wall may add a turn to a trail
 MAX_STATIONS = 30_000
 
 
@@ -41,7 +42,7 @@ class Patience:
         self._halts += stride.halted
         stuck = self._halts > RUT_HALTS or stride.travel > self._rut.travel + RUT_TRAVEL
         if locator.trail and not locator.ground.enclosed:
-            stuck |= locator.trail.winding > ISLAND_TURNS * TAU
+            stuck |= locator.trail.winding > (ISLAND_TURNS + len(locator.trail) / NOOKS) * TAU
         if stuck:
             self.refresh()
         return stuck
@@ -55,7 +56,8 @@ class Patience:
         elif patch not in self._patches:
             self._patches.add(patch)
             self._grew = stride.travel
-        circling = locator.trail and abs(locator.trail.winding) > MAX_LAPS * TAU
+        trail = locator.trail
+        circling = trail and abs(trail.winding) > (MAX_LAPS + len(trail) / NOOKS) * TAU
         if circling or stride.travel - self._grew > max(
             NOTHING_NEW, 3 * (self._grew - self._began)
         ):

@@ -93,7 +93,9 @@ class Rivals:
         rivals["misfits"] = np.where(fits, 0, rivals["misfits"] + 1)
         evidence = wall.surprise - np.maximum(misfit - 3, 0) / 12
         penalty = np.where(rivals["misfits"] > SLIPS, MISFIT, MISFIT / 5)
-        rivals["score"] += np.where(fits, rivals["trust"] * evidence, penalty)
+        rivals["score"] += np.where(
+            fits, rivals["trust"] * evidence, rivals["trust"] ** 0.5 * penalty
+        )
         rivals["station"], rivals["fits"] = stations, fits
 
     def glimpse(self, offset: complex, normal: float) -> None:

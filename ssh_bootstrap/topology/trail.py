@@ -15,7 +15,8 @@ LAP_ODDS = -18.0
 SHORT_LAP = 100.0  # margins
 SQUARE = np.radians(6)  # the odometer's heading is better than a lap's, up to this
 ROUND = np.radians(30)  # and up to this on an island, which may look the same all round
-NOOK = 4
+NOOK = 2  # a loop is one if the trail before it is so many times as long
+MAX_SNARES = 5
 SHORT = 16  # stations
 
 
@@ -39,6 +40,8 @@ class Trail:
         self.heard: list[Heard] = []  # one for each station
         self.laps = Rivals(self.chart)
         self.mouths: list[complex] = []  # of the gaps that have stopped it
+        self.squeezes_until = 0  # the station up to which it passes any gap that it can
+        self._snares: list[complex] = []
         self._travel: Floats = np.zeros(0)
 
     def __len__(self) -> int:
@@ -48,6 +51,20 @@ class Trail:
     def winding(self) -> float:
         """How far it has turned toward its wall, as it does round an island."""
         return self.heard[-1].stride.way * float(self.chart.normals[-1] - self.chart.normals[0])
+
+    @property
+    def is_snared(self) -> bool:
+        """Whether the best lap is round a nook or a post, which has caught it after a long way."""
+        first = int(self.laps.all["station"][0])
+        return first > max(NOOK * (len(self) - first), 4 * SHORT)
+
+    def press_on(self) -> None:
+        """Overlook the lap in the hope of getting out, unless that has been tried enough."""
+        here = self.heard[-1].point
+        if sum(abs(snare - here) < SHORT for snare in self._snares) < MAX_SNARES:
+            self._snares.append(here)
+            self.squeezes_until = 3 * len(self) - 2 * int(self.laps.all["station"][0])
+            self.laps = Rivals(self.chart)
 
     def leads_to(self, heard: Heard) -> bool:
         last = self.heard[-1]
@@ -73,9 +90,10 @@ class Trail:
     def look_for_laps(self, wall: Sighting) -> None:
         chart, here = self.chart, self.chart.pose(len(self) - 1)
         self.laps.see(wall)
-        # A contour turns once round, however it winds.
-        short = np.abs(np.abs(here.angle - chart.normals[: len(chart.stations)]) - TAU)
-        stations = np.flatnonzero(short < 0.6)
+        # A contour turns once round, however it winds. A nook may add turns to a long one.
+        turned = np.abs(here.angle - chart.normals[: len(chart.stations)])
+        long = self._travel[-1] - self._travel[: len(turned)] > 2 * SHORT_LAP
+        stations = np.flatnonzero(np.where(long, np.abs(wrap(turned)), np.abs(turned - TAU)) < 0.6)
         travelled = self._travel[-1] - self._travel[stations]
         odds = odds_near(chart.points[stations] - here.point, travelled)
         likely = odds >= LAP_ODDS
@@ -111,6 +129,5 @@ class Trail:
         points += (point - points[-1]) * shares
         area = (points.conj() * np.roll(points, -1)).imag.sum()
         normals = chart.normals[first:] + turn * shares
-        # A nook that has caught the robot after a long way is not all that there is.
-        is_island = bool(self.heard[-1].stride.way * area > 0 or first > NOOK * len(points))
+        is_island = bool(self.heard[-1].stride.way * area > 0 or self.is_snared)
         return Loop(first, points[:-1], normals[:-1], Pose(point, turn), is_island)
