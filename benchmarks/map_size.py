@@ -16,7 +16,7 @@ SWEEP = Sweep(
     worlds=["random"],
     faults={"noise and lag": {"noise": 0.01, "lag": 0.2}},
     seeds=1,
-    first_seed=1000,
+    first_seed=2000,
     until="map",
 )
 
@@ -54,5 +54,5 @@ def measure(rooms):
 
 if __name__ == "__main__":
     print("rooms", "places", "right", "CPU-s", "mapper CPU-s", "mapper MB", "effort", sep="\t")
-    for rooms in map(int, sys.argv[1:] or (4, 14, 42)):
+    for rooms in map(int, sys.argv[1:] or (5, 15, 48)):
         print(rooms, *measure(rooms), sep="\t", flush=True)

@@ -5,4 +5,4 @@ faults:
   noise and lag: {noise: 0.01, lag: 0.2}
 until: map
 seeds: 50
-first_seed: 1000
+first_seed: 2000

@@ -67,8 +67,8 @@ class Simulator:
         if self.motor_faults.any:
             motors = self.motor_faults(motors, self.seconds)
         forward, left, turn = self._step_matrix.dot(motors).tolist()
-        chord = math.sin(turn / 2) / (turn / 2) if turn else 1.0
-        self._move(complex(forward, left) * cmath.rect(chord, self.heading + turn / 2))
+        chord = math.sin(half) / half if (half := turn / 2) else 1.0
+        self._move(complex(forward, left) * cmath.rect(chord, self.heading + half))
         self.heading += turn
         self.steps += 1
         if self.people:

@@ -71,11 +71,16 @@ class Atlas:
             self._lose(stride, 0.0)
         self._name(stride)
 
+    def probe(self) -> complex | None:
+        """Which way to cross, if that would soon settle where it is."""
+        best = max(self._searches, key=lambda search: search.rivals.best, default=None)
+        return best.probe() if best else None
+
     def settle_doubts(self) -> None:
         """There is nothing more to see: either all is new, or the known site is symmetric."""
         best = max(search.rivals.best for search in self._searches)
         tied = [s for s in self._searches if s.is_hopeful() and s.rivals.best > best - LEAD]
-        self.symmetry = max(1, sum(search.rivals.contenders() for search in tied))
+        self.symmetry = max(1, sum(len(search.rivals.contenders()) for search in tied))
         if self.symmetry == 1:
             self._end_search(tied[0] if tied else None)
 
@@ -115,7 +120,7 @@ class Atlas:
         first, *rest = sorted(self._searches, key=lambda search: -search.rivals.best)
         if (
             first.rivals.is_ahead()
-            and first.rivals.contenders() == 1
+            and len(first.rivals.contenders()) == 1
             and all(s.rivals.best < first.rivals.best - LEAD for s in rest)
         ):
             self._end_search(first)

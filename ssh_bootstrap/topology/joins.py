@@ -27,8 +27,9 @@ class Joins:
         if not len(stations):
             return
         rivals.see(wall)
-        if ground.enclosed and trail.left is None and ground.roads.is_in_a_wall(here.point):
-            rivals.all["score"][rivals.all["fits"]] += IMPOSSIBLE
+        if ground.enclosed and trail.left is None and rivals.all["fits"].any():
+            in_a_wall = ground.roads.are_in_walls(np.array([here.point]))
+            rivals.all["score"] += IMPOSSIBLE * (rivals.all["fits"] & in_a_wall)
         facing = stations[np.abs(wrap(chart.normals[stations] - here.angle - wall.normal)) < 0.6]
         misfit, vagueness = self._reckon(facing)
         odds = -misfit / 2 - vagueness

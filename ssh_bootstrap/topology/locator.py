@@ -106,10 +106,12 @@ class Locator:
         joins, laps = self._joins.rivals, trail.laps
         # In a round room nothing will ever tell neighbours apart, so reckoning must decide.
         joined = joins.is_ahead() and trail.pins(joins)
-        if joined and (joins.contenders() == 1 or trail.winding < -TAU):
+        if joined and (len(joins.contenders()) == 1 or trail.winding < -TAU):
             return joins
         lapped = laps.is_ahead() and trail.pins(laps)
-        if lapped and (trail.winding > TAU or laps.contenders() == 1 or trail.has_overlapped()):
+        if lapped and (
+            trail.winding > TAU or len(laps.contenders()) == 1 or trail.has_overlapped()
+        ):
             return laps
         return None
 

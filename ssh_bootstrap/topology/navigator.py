@@ -64,6 +64,9 @@ class Navigator:
 
         if agenda.patience.is_in_a_rut(locator, stride):
             return self._break_away(stride)
+        if stride.corner is not None and (offset := atlas.probe()):
+            to = complex(*stride.point) + offset
+            return Order(answers=stride.step, kind="cross", to=(to.real, to.imag))
         adrift = stride.wall is None and not (across and atlas.ground.enclosed)
         if locator.trail or adrift or not (locator.is_sure or stride.wall is None):
             if self._order.kind == "rest" and not stride.halted:

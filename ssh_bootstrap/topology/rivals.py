@@ -144,13 +144,14 @@ class Rivals:
     def best(self) -> float:
         return float(self.all["score"][0]) if len(self) else -math.inf
 
-    def contenders(self) -> int:
-        """How many different positions are still in the running."""
+    def contenders(self) -> list[Pose]:
+        """The different positions that are still in the running, best first; up to a dozen."""
         close = self.all[self.all["score"] > self.best - LEAD]
-        count = 0
-        while len(close) and count < 12:
-            close, count = close[self._apart(close, close[0])], count + 1
-        return count
+        poses: list[Pose] = []
+        while len(close) and len(poses) < 12:
+            poses.append(Pose(complex(close["point"][0]), float(close["turn"][0])))
+            close = close[self._apart(close, close[0])]
+        return poses
 
     def is_ahead(self) -> bool:
         """Whether the best is likelier than being somewhere new."""

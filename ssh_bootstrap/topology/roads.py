@@ -77,10 +77,9 @@ class Roads:
         toward_wall = ((points[:, None] - self._points[stations]) / self._normals[stations]).real
         return np.asarray((toward_wall < 0.15).all(axis=1) & (distances[:, 0] >= depth))
 
-    def is_in_a_wall(self, point: complex) -> bool:
-        points = np.array([point])
-        depth = abs(self._points[self.nearest(points)[0]] - point)
-        return bool(depth > 0.5 and not self.are_open(points, 0.0)[0])
+    def are_in_walls(self, points: Points) -> Bools:
+        depths = np.abs(self._points[self.nearest(points)] - points)
+        return np.asarray((depths > 0.5) & ~self.are_open(points, 0.0))
 
     def is_clear(self, start: complex, end: complex) -> bool:
         points = np.linspace(start, end, 2 + int(2.5 * abs(end - start)), dtype=np.complex128)

@@ -17,6 +17,10 @@ ANYWHERE = -11.0  # the odds on any one station, at first
 LATE = -3.0  # and on a story that explains only the later part of the journey
 FALSE_ALARM = 4.0  # margins
 UNLIKE = -3.5
+IN_A_WALL = -2.5
+PROMISING = -6.0
+UNLIKE_BY = 0.8  # margins
+BEYOND = 1.3  # so far into an island shows that it is not there
 AT_FIRST, LATELY, NEARBY = range(3)  # how a rival was born
 
 
@@ -28,6 +32,7 @@ class Search:
         self._reckoned: Pose | None = None  # where it is if it has only strayed
         self._strayed = self._handicap = 0.0
         self._fresh = True
+        self._probes = 3
 
     def remember(self, pose: Pose, handicap: float) -> None:
         self._reckoned, self._handicap = pose, handicap
@@ -53,11 +58,35 @@ class Search:
             if self._fresh or wall.bend > 1.0 or not len(rivals):
                 self._spawn_anywhere(wall)
             self._spawn_near(wall)
+        if len(rivals) and not heard.walls:
+            rivals.all["score"] += IN_A_WALL * self.ground.roads.are_in_walls(rivals.all["point"])
         for x, y, normal in stride.glimpses:
             rivals.glimpse(complex(x, y), normal)
         if stride.corner is not None and stride.way > 0:
             self._look(stride)
         rivals.thin(self._odds + LATE - 3)
+
+    def probe(self) -> complex | None:
+        """The way to an island that only the best rival expects, in the odometer's frame.
+
+        It is for when the enclosing contour is symmetric, so that following would never decide.
+        """
+        poses = self.rivals.contenders()
+        if not (self._probes and self.rivals.best > PROMISING and 1 < len(poses) <= 4):
+            return None
+        chart, (best, other, *_) = self.ground.chart, poses
+        swap = other.of(best.to(Pose(0j, 0.0)))
+        points = swap.carry(chart.points)
+        twins = chart.nearest(points, chart.normals + swap.angle)
+        unlike = np.abs(chart.points[twins] - points) > UNLIKE_BY
+        if unlike[self.ground.outer].any():
+            return None
+        telling = chart.stations[unlike[chart.stations]]
+        for station in telling[np.abs(chart.points[telling] - best.point).argsort()[:12]].tolist():
+            if self.ground.roads.is_clear(best.point, complex(chart.points[station])):
+                self._probes -= 1
+                return best.to(chart.pose(station).of(Pose(BEYOND + 0j, 0.0))).point
+        return None
 
     def _spawn_anywhere(self, wall: Sighting) -> None:
         chart = self.ground.chart

@@ -1,15 +1,22 @@
 """The image, read as how much room there is in each direction."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.ndimage import minimum_filter1d
 
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core.models import SensorArray
-from ssh_bootstrap.core.numeric import TAU, Floats, bearings_of, wrap
+from ssh_bootstrap.core.numeric import TAU, Bools, Floats, bearings_of, wrap
 
 SECTORS = 48  # evenly round from straight ahead
 REACH = 6.0  # margins; further out, the learned scale of distance is too rough
 NEAR = 1.5
+
+
+class Scene(NamedTuple):
+    distances: Floats
+    walls: Bools  # the elements that fall on those that the robot stands beside
 
 
 class Sight:
@@ -55,16 +62,19 @@ class Sight:
         spread = max(TAU / 16, TAU / len(distances))
         return distances[np.abs(wrap(self._bearings - bearing)) < spread]
 
-    def toward(self, distances: Floats, bearings: list[float]) -> Floats:
-        """Only those that fall on the near things at these bearings; NaN for the rest."""
+    def scene(self, distances: Floats, bearings: list[float]) -> Scene:
+        """What it sees while it stands beside the walls at these bearings."""
         aside = np.abs(wrap(self._bearings[:, None] - np.array(bearings))).min(axis=1)
-        return np.where((aside < TAU / 8) & (distances < NEAR), distances, np.nan)
+        return Scene(np.minimum(distances, self._reach), (aside < TAU / 8) & (distances < NEAR))
 
-    def has_shifted(self, walls: Floats, distances: Floats) -> bool:
-        """Whether the walls, as `toward` gave them, have moved. Nobody can pass in front."""
-        changes = np.abs(distances - walls)
-        moved = np.count_nonzero(changes > 0.3 + 4 * self.noise)
-        return bool(moved > 0.35 * np.count_nonzero(~np.isnan(walls)))
+    def has_shifted(self, scene: Scene, distances: Floats) -> bool:
+        """Whether its walls have moved, which nobody can hide, or more than somebody could fill."""
+        changes = np.abs(np.minimum(distances, self._reach) - scene.distances) - 4 * self.noise
+        moved = np.count_nonzero(changes[scene.walls] > 0.06)
+        return bool(
+            moved > 0.35 * np.count_nonzero(scene.walls)
+            or np.count_nonzero(changes > 0.3) > 0.33 * len(changes)
+        )
 
     def has_gone(self, before: Floats, after: Floats) -> bool:
         """Whether much of what was near is no longer there."""

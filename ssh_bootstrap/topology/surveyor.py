@@ -12,7 +12,7 @@ from ssh_bootstrap.core.models import SensorArray
 from ssh_bootstrap.core.numeric import Floats, wrap
 from ssh_bootstrap.core.samples import Features, Track, readings_of
 from ssh_bootstrap.topology.odometer import Odometer
-from ssh_bootstrap.topology.sight import Sight
+from ssh_bootstrap.topology.sight import Scene, Sight
 
 STRIDE = 0.5  # margins
 FIRST_STRIDE = 0.15  # short, so that it is not long said to be at a place that it has left
@@ -26,7 +26,7 @@ class Surveyor:
         self.sight = Sight(plant, array)
         self.odometer = Odometer(self.sight.noise, calibration)
         self.distances: Floats = np.full(len(array.channels), np.nan)
-        self._walls: Floats | None = None  # the distances to those that it stands still beside
+        self._scene: Scene | None = None  # while it stands still
         response = plant.signals.model.response
         self._lag = round(float(np.dot(response, range(len(response)))))
         self._headings = deque([0.0] * (len(response) + 2), maxlen=len(response) + 2)
@@ -45,10 +45,10 @@ class Surveyor:
         before, self.distances = self.distances, self.sight.distances(now.sample.sense)
         swing = max(self._headings) - min(self._headings)
         if self._still < len(self._headings):
-            self._walls = None
+            self._scene = None
         missed, self._step = now.sample.step > (self._step or math.inf) + 1, now.sample.step
-        if self._walls is not None:
-            self.carried |= self.sight.has_shifted(self._walls, self.distances)
+        if self._scene is not None:
+            self.carried |= self.sight.has_shifted(self._scene, self.distances)
         elif missed:
             self.carried = True
         elif swing < CALM * len(self._headings) / 2:
@@ -77,10 +77,10 @@ class Surveyor:
         odometer, beside = self.odometer, 0j
         carried, self.carried = self.carried, False
         if carried:
-            wall = corner = self._walls = None
-        if halted and wall and self._walls is None:
+            wall = corner = self._scene = None
+        if halted and wall and self._scene is None:
             bearings = [self.bearing(track) for track in (wall, corner) if track]
-            self._walls = self.sight.toward(self.distances, bearings)
+            self._scene = self.sight.scene(self.distances, bearings)
         if wall:
             beside = cmath.rect(self._plant.error(wall), odometer.heading + self.bearing(wall))
         odometer.stride(beside if wall else None)

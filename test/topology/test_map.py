@@ -164,6 +164,16 @@ def test_symmetry_is_reported_and_not_guessed(map_of):
     assert trial.finish().agent.status()["places"] == [5, 6, 7, 8]
 
 
+def test_it_crosses_to_the_island_that_tells_a_rectangles_halves_apart(map_of):
+    trial = map_of(World(room={"box": (0, 0, 4.4, 3.2)}, obstacles=[{"box": (1.2, 1.3, 1.7, 1.8)}]))
+    truth, rng = trial.log.first_stands(), np.random.default_rng(0)
+    for _ in range(4):
+        trial.finish(2).simulator.carry(rng)
+        corners, place = find_itself(trial)
+        assert corners <= 4
+        assert abs(truth[place] - trial.simulator.position) < 0.15
+
+
 def test_with_a_compass_the_senses_alone_name_a_corner(map_of):
     trial = map_of(BOX, "tank")
     truth = trial.log.first_stands()
