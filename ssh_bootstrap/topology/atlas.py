@@ -101,7 +101,10 @@ class Atlas:
             self._probation = None
 
     def _undo(self, probation: Probation) -> None:
+        names = {spot.id: spot.name for spot in self.ground.spots.named}
         self.locator, self._probation = probation.without, None
+        for spot in self.ground.spots.named:
+            spot.name = names.get(spot.id, spot.name)
         for heard in probation.heard:
             self.locator.hear(heard)
         self.locator.closing = True

@@ -76,20 +76,27 @@ class Reckoning:
         self._chart.pieces[:] = 0
 
     def move(self, heard: Heard) -> None:
-        stride, before, distance = heard.stride, heard.before, abs(heard.shift)
-        now, then = stride.compass, before.compass
+        stride, before = heard.stride, heard.before
         if stride.calibration and before.calibration:
             veer, spin, steer = np.subtract(stride.calibration, before.calibration)
             self._rates -= veer, spin + steer
+        now, then = stride.compass, before.compass
         self._point, acted = heard.point, (now.advanced - then.advanced, now.steered - then.steered)
-        correction = now.turned - then.turned
         self._turn(float(self._rates @ acted))
+        correction = now.turned - then.turned
+        self._blur(acted, abs(heard.shift), abs(stride.heading - before.heading - correction))
+        expected = then.doubt + now.drifted - then.drifted
+        if 0 < now.doubt < 0.95 * expected and not stride.carried:
+            self._square_up(correction, 1 - now.doubt / expected, now.doubt)
+        self._turn(-correction)
 
+    def _blur(self, acted: tuple[float, float], distance: float, turning: float) -> None:
+        """`acted` is what each of the rates has acted on."""
         doubt, lever = self._doubt, _lever(-self.pose.point)
         spread = np.outer(lever[:, TURN], acted)
         doubt[ROBOT] += spread @ doubt[RATES]
         doubt[:, ROBOT] += doubt[:, RATES] @ spread.T
-        turning = abs(stride.heading - before.heading - correction)
+        # A column for each source of noise: the robot's three, north, and the rates.
         noise = np.zeros((NORTH + 1, 6))
         noise[ROBOT, :3] = lever * np.sqrt([SLIP**2 * distance] * 2 + [drift(distance, turning)])
         noise[ROBOT, 3], noise[NORTH, 3] = lever[:, TURN], 1.0
@@ -97,17 +104,13 @@ class Reckoning:
         noise[:, 3:] *= WANDERING * math.sqrt(distance)
         doubt[: NORTH + 1, : NORTH + 1] += noise @ noise.T
 
-        # A straight wall has corrected the odometer. What it saw is news here too.
-        expected = then.doubt + now.drifted - then.drifted
-        if 0 < now.doubt < 0.95 * expected and not stride.carried:
-            gain, row = 1 - now.doubt / expected, np.zeros((1, len(doubt)))
-            row[0, [TURN, NORTH]] = 1.0, -1.0
-            error = np.array([correction / gain - (self.frame.angle - self._north)])
-            if not self._update(
-                row, error, np.array([[now.doubt / gain + SQUARE**2]]), GATE**2 / 2
-            ):
-                self._north -= correction  # the wall was not square after all
-        self._turn(-correction)
+    def _square_up(self, correction: float, gain: float, doubt: float) -> None:
+        """A straight wall has corrected the odometer's own filter. What it saw is news here too."""
+        row = np.zeros((1, len(self._doubt)))
+        row[0, [TURN, NORTH]] = 1.0, -1.0
+        error = np.array([correction / gain - (self.frame.angle - self._north)])
+        if not self._update(row, error, np.array([[doubt / gain + SQUARE**2]]), GATE**2 / 2):
+            self._north -= correction  # the wall was not square after all
 
     def _turn(self, angle: float) -> None:
         self.frame = self.pose.turned(angle).of(Pose(-self._point, 0.0))
@@ -115,14 +118,8 @@ class Reckoning:
     def see(self, wall: Sighting, known: bool) -> int | None:
         """The station that the robot is at, if any. `known`: it was on that contour just before."""
         # Round a post, the same small error repeats all the way, and would pass for a turn.
-        circling = wall.bent > TAU / 4
-        return self._see(
-            0j,
-            wall.normal,
-            ASIDE * (1 + 1.5 * circling),
-            slack_for(wall),
-            math.inf if known else SURE,
-        )
+        error = ASIDE * (2.5 if wall.bent > TAU / 4 else 1.0)
+        return self._see(0j, wall.normal, error, slack_for(wall), math.inf if known else SURE)
 
     def glimpse(self, offset: complex, normal: float) -> None:
         """Of a contour that is further off."""

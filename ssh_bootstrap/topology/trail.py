@@ -53,17 +53,21 @@ class Trail:
         return self.heard[-1].stride.way * float(self.chart.normals[-1] - self.chart.normals[0])
 
     @property
+    def _lapped(self) -> int:
+        """The station that the best of the laps is at."""
+        return int(self.laps.all["station"][0])
+
+    @property
     def is_snared(self) -> bool:
         """Whether the best lap is round a nook or a post, which has caught it after a long way."""
-        first = int(self.laps.all["station"][0])
-        return first > max(NOOK * (len(self) - first), 4 * SHORT)
+        return self._lapped > max(NOOK * (len(self) - self._lapped), 4 * SHORT)
 
     def press_on(self) -> None:
         """Overlook the lap in the hope of getting out, unless that has been tried enough."""
         here = self.heard[-1].point
         if sum(abs(snare - here) < SHORT for snare in self._snares) < MAX_SNARES:
             self._snares.append(here)
-            self.squeezes_until = 3 * len(self) - 2 * int(self.laps.all["station"][0])
+            self.squeezes_until = len(self) + 2 * (len(self) - self._lapped)
             self.laps = Rivals(self.chart)
 
     def leads_to(self, heard: Heard) -> bool:
@@ -113,17 +117,16 @@ class Trail:
 
     def has_overlapped(self) -> bool:
         """Whether the best of the laps has held for so long that nothing more will decide."""
-        born, station = self.laps.all[["born", "station"]][0].tolist()
-        return bool(len(self) - born > (len(self) - station) / 3)
+        return bool(len(self) - self.laps.all["born"][0] > (len(self) - self._lapped) / 3)
 
     def loop(self) -> Loop:
         """By the best of the laps. Of a stretch laid twice, the later copy is the truer."""
         chart, (point, turn) = self.chart, self.laps.pose()
         turn = wrap(turn)
         turn *= abs(turn) > (ROUND if self.winding > TAU / 2 else SQUARE)
-        first = int(self.laps.all["station"][0])
+        first = self._lapped
         steps = np.diff(chart.points[first:])
-        shares = np.append(0.0, np.abs(steps).cumsum()) / np.abs(steps).sum()
+        shares = np.append(0.0, np.abs(steps).cumsum()) / (np.abs(steps).sum() or 1.0)
         bent = steps * np.exp(1j * turn * (shares[1:] + shares[:-1]) / 2)
         points = chart.points[first] + np.append(0.0, bent.cumsum())
         points += (point - points[-1]) * shares
