@@ -83,8 +83,9 @@ class Monitor:
         # The first step away may only have pushed against the wall.
         ways = (expected < 0, 0.7), (expected > 0, 0.35)
         backward = all(way.any() and opposite[way].mean() > least for way, least in ways)
-        # An element that is out of place puts the nearest thing on the wrong side.
-        if backward and odds.max() < ODDS_EACH_WAY:
+        # An element that is out of place puts the nearest thing on the wrong side, and a passer-by
+        # may be the nearest thing.
+        if backward and odds.max() < ODDS_EACH_WAY and symptoms.contrary() > 0.7:
             return Fault(1, "advancing now has the opposite effect")
         return None
 

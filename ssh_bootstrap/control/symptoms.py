@@ -130,6 +130,16 @@ class Symptoms:
         nearest = [polarity * plant.ruler.distance(polarity * value) for value in lowest.tolist()]
         return expected[telling], self._across(np.array(nearest), starts)[telling]
 
+    def contrary(self) -> float:
+        """Of the readings ahead and behind that advancing changed, the share that went amiss."""
+        plant = self._plant
+        facing = np.array([plant.closing_at(bearing) for bearing in self._bearings.tolist()])
+        nearing = np.outer(self._across(self._advance.cumsum(), self.starts), facing)
+        changes = self._across(self._values, self.starts)
+        telling = np.abs(nearing) > 0.7 * plant.speed * self.pair
+        telling &= np.abs(changes) > 2 * self._array.noise + 1e-9
+        return float(np.count_nonzero((changes * nearing)[telling] > 0) / max(telling.sum(), 1))
+
     def odd_one_out(self, rows: Ints) -> Floats:
         """For each element, the evidence that it is broken, from one of the `sweeps`.
 
