@@ -67,7 +67,10 @@ class Monitor:
             return None
         symptoms = Symptoms(self._plant, self._array, self._resample, test)
         sweeps = symptoms.sweeps()
-        misturned = [symptoms.misturned(rows) for rows in sweeps]
+        # A broken element looks like a thin thing at rest, but thin things may be all there is.
+        misturned = [
+            min(symptoms.misturned(rows, thin) for thin in (False, True)) for rows in sweeps
+        ]
         plainly = np.ptp(symptoms.turned) > TAU / 2 and max(misturned) > PLAINLY * self._misturned
         if plainly or min(misturned) > self._misturned:
             return Fault(1, "turning no longer turns the image as it did")

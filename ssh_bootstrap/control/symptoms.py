@@ -88,7 +88,7 @@ class Symptoms:
         telling = int(np.count_nonzero(misfits.max(axis=1) > 2.2 * (BLANK * self._tolerance) ** 2))
         return bool(np.count_nonzero(wrong) > 0.4 * max(telling, len(starts) / 3, 6))
 
-    def misturned(self, rows: Ints) -> float:
+    def misturned(self, rows: Ints, thin_things: bool = False) -> float:
         """How many times worse one of the `sweeps` matches as commanded than at its best turn."""
         # A turn of less than a gap may look like none.
         length = max(self.pair, round(TAU / len(self._bearings) / abs(self._plant.spin)))
@@ -96,14 +96,16 @@ class Symptoms:
         starts = starts[starts + length == rows[length - 1 :]] if len(rows) >= length else rows[:0]
         if len(starts) < self.pair:
             return 1.0
-        commanded, misfits = self._misfits(starts, length)
+        commanded, misfits = self._misfits(starts, length, thin_things)
         pooled = misfits.mean(axis=0)
         return float(pooled[commanded.any(axis=0)].min() / pooled.min())
 
-    def _misfits(self, starts: Ints, length: int) -> tuple[Bools, Floats]:
+    def _misfits(
+        self, starts: Ints, length: int, thin_things: bool = False
+    ) -> tuple[Bools, Floats]:
         """(pairs, turns): whether a turn is about that commanded, and its mean square misfit."""
-        plant, sparse = self._plant, len(self._bearings) <= SPARSE
-        image = self._resample(self._values if sparse else despiked(self._values))
+        plant, whole = self._plant, thin_things or len(self._bearings) <= SPARSE
+        image = self._resample(self._values if whole else despiked(self._values))
         reach = min(CELLS // 2, round(1.3 * abs(plant.spin) * length * CELLS / TAU) + 2)
         turns, sources, shares = _shifts(self._resample, reach)
         differences = image[starts].take(sources, axis=1) - image[starts + length][:, None, :]
