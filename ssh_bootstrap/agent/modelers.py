@@ -84,7 +84,9 @@ class SensoryModeler(Modeler):
         open_question = (
             progress.stage != "stuck" and max(progress.retracted) <= knowledge.sensory.revision
         )
-        if waited >= 1 and step >= self._due and open_question:
+        # A model that was loaded has waited long, but comes with no history.
+        enough = len(self._samples) >= dimensions.steps(FIRST_FIT_SECONDS)
+        if waited >= 1 and enough and step >= self._due and open_question:
             self._due = step + round(5 * GROWTH * len(self._samples))
             model = method.sensory(Experience.of(dimensions, self._samples), Knowledge())
             if model.settled and method.supersedes(model, knowledge.sensory):
