@@ -2,8 +2,6 @@
 
 import cmath
 
-import numpy as np
-
 from ssh_bootstrap.core.maps import Goal, Stride
 from ssh_bootstrap.topology.atlas import Atlas
 from ssh_bootstrap.topology.coverage import VISITED
@@ -100,13 +98,14 @@ class Agenda:
             self._staying = True
 
     def _abandon(self, spot: Spot) -> None:
-        """An island whose anchor keeps not being found is not there."""
+        """A contour whose anchor keeps not being found is not there."""
         ground = self._atlas.ground
         ground.spots.forget(spot)
         stations = ground.roads.contour_of(spot.station)
         centre = complex(ground.chart.points[stations].mean())
-        island = not (spot.is_corner or np.array_equal(stations, ground.outer))
-        if island and self.patience.has_failed_enough(centre):
+        # What seemed to enclose it all, and cannot be reached, was somebody walking round it.
+        enclosing = spot.station in ground.outer and self._atlas.locator.nearest in stations
+        if not (spot.is_corner or enclosing) and self.patience.has_failed_enough(centre):
             ground.coverage.dismiss(spot.station, centre, 2 * VISITED)
             ground.drop(stations)
 

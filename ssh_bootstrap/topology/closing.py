@@ -12,7 +12,7 @@ from ssh_bootstrap.topology.rivals import Rivals
 from ssh_bootstrap.topology.trail import Trail
 
 BRANCH = 0.4  # margins from the chart that a trail must get, to be added to it
-TAIL = 10  # and for so many stations, if it began in the open: a gap has led it onto the chart
+TAIL = 10  # and for so many stations, if it began elsewhere: a gap has led it onto the chart
 BRANCH_LEAP = 1.5  # with any more, the robot was not where it thought when the trail began
 ON_A_LAP = np.diag([0.15, 0.15, 0.03]) ** 2
 BY_ITS_CENTRE = np.diag([0.25, 0.25, 1.0]) ** 2
@@ -50,13 +50,16 @@ def add_join(ground: Ground, trail: Trail, rivals: Rivals) -> int:
     stations = chart.nearest(points, normals)
     away = np.flatnonzero((np.abs(points - chart.points[stations]) > BRANCH)[:born])
     leap = abs(robot.point - ground.reckoning.pose.point)
-    if len(away) >= (TAIL if trail.left is None else 2) and leap < BRANCH_LEAP:
+    # Whatever has led it from one contour to another, they are still two.
+    contours = ground.roads.contours
+    rejoins = trail.left is not None and contours[trail.left] == contours[station]
+    if len(away) >= (2 if rejoins else TAIL) and leap < BRANCH_LEAP:
         count = int(away[-1]) + 1
-        early = (1 - np.arange(count) / count) * (trail.left is not None)
+        early = (1 - np.arange(count) / count) * rejoins
         points[:count] += early * (trail.frame.carry(trail.chart.points[:count]) - points[:count])
         normals[:count] += early * (trail.frame.angle - frame.angle)
         stations[:count] = chart.extend(points[:count], normals[:count], piece)
-        before = [] if trail.left is None else [trail.left]
+        before = [trail.left] if rejoins else []
         chart.link(np.array([*before, *stations[: count + 1]]), last.stride.way)
         born = 0
     _enter(ground, trail, born, stations[born:-1], points[born:-1], normals[born:-1])

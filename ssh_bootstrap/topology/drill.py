@@ -11,6 +11,7 @@ TRIES = 3
 LENGTH = 3.0  # margins
 BEND = 1.2  # radians; on a tighter curve, where exactly the robot stops matters too much
 ERROR, AGREED = 0.002, 0.008  # of the veer, in radians a margin
+UPSET = 0.4  # radians
 PASSES = (4, 6)  # the second, if the first disagree
 
 # A behaviour to run, or an order to follow a wall by, until the robot is there and lined up.
@@ -59,8 +60,13 @@ def _shuttle(surveyor: Surveyor, way: Way) -> Steps:
             chords.append(odometer.point - start)
             if abs(odometer.travel - until) > 0.3 or surveyor.leg != leg:
                 return
-        veers = np.angle(np.divide(chords[:-2], chords[2:])) / (2 * LENGTH)
-        if np.ptp(veers) < AGREED:
+        # Each about-turn should look alike, unless somebody has pushed it on to another wall.
+        reversals = np.angle(-np.divide(chords[:-1], chords[1:]))
+        alike = np.abs(np.diff(reversals)) < UPSET
+        veers = ((reversals[:-1] + reversals[1:]) / (2 * LENGTH))[alike]
+        if len(veers) > 1 and np.ptp(veers) < AGREED:
             break
+    if len(veers) < 2:
+        return
     veer = float(np.median(veers))
     odometer.veered(veer, ERROR + float(np.median(np.abs(veers - veer))) + 0.02 * abs(veer))

@@ -1,5 +1,6 @@
 """What a stride says that the one before it did not."""
 
+from collections import deque
 from typing import NamedTuple
 
 from ssh_bootstrap.core.maps import Stride
@@ -51,12 +52,15 @@ class Listener:
         self._last: Stride | None = None
         self._normal: float | None = None
         self._bent = 0.0
+        self._turns: deque[float] = deque(maxlen=3)
 
     def __call__(self, stride: Stride) -> Heard:
         last, self._last = self._last or stride, stride
         before, after = self._normal, stride.wall
         turned = 0.0 if before is None or after is None else stride.way * wrap(before - after)
-        turned_in = turned > TAU / 6 and stride.leg == last.leg
+        self._turns.append(turned * (stride.leg == last.leg))
+        if turned_in := sum(self._turns) > TAU / 6:
+            self._turns.clear()
         point = complex(*stride.point)
         shift = point - complex(*last.point)
         walls: list[Sighting] = []

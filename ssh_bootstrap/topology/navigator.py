@@ -1,7 +1,6 @@
 """Answers each stride with an order: to find out where it is, or to get on with the task."""
 
 import cmath
-import itertools
 
 from ssh_bootstrap.core.maps import Order, Stride, Way
 from ssh_bootstrap.topology.agenda import Agenda
@@ -15,6 +14,7 @@ from ssh_bootstrap.topology.spots import Spot
 
 FAR = 80.0  # margins
 EXACTLY = 0.4 * AT
+MAX_DECISIONS = 20  # for one stride; the rest can wait for the next
 MAX_TRIES = 4  # at one spot
 
 
@@ -75,7 +75,8 @@ class Navigator:
             return _follow(stride, way)
         if not atlas.ground.enclosed:
             return self._leave_island(stride)
-        return next(filter(None, map(self._pursue, itertools.repeat(stride))))
+        orders = filter(None, (self._pursue(stride) for _ in range(MAX_DECISIONS)))
+        return next(orders, None) or _follow(stride, self._way)
 
     def _break_away(self, stride: Stride) -> Order:
         agenda, locator, ground = self.agenda, self.atlas.locator, self.atlas.ground
