@@ -78,8 +78,10 @@ class SavedModel(Schema):
             require(sensory.arrays, "sensory_model: has no array")
             require(set(channels) <= set(range(senses)), "sensory_model: no such channel")
         if motor:
-            arrays = [array.channels for array in sensory.arrays] if sensory else []
-            require(motor.image and motor.image.channels in arrays, "motor_model: no such image")
+            # Motion may have shown that an arc ends elsewhere than it seemed to.
+            arrays = [sorted(array.channels) for array in sensory.arrays] if sensory else []
+            known = motor.image and sorted(motor.image.channels) in arrays
+            require(known, "motor_model: no such image")
             lengths = {len(primitive.vector) for primitive in motor.primitives}
             require(lengths == {motors}, f"motor_model: a primitive needs {motors} numbers")
         if motor and feature and static and (variable := static.variable):

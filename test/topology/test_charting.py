@@ -12,6 +12,7 @@ from ssh_bootstrap.core.maps import MapModel, Stride
 from ssh_bootstrap.core.numeric import TAU
 from ssh_bootstrap.topology.atlas import Atlas
 from ssh_bootstrap.topology.chart import Pose
+from ssh_bootstrap.topology.navigator import Navigator
 from ssh_bootstrap.topology.odometer import Odometer
 from ssh_bootstrap.topology.sight import SECTORS
 
@@ -106,6 +107,29 @@ def test_finding_a_known_wall_moves_the_island_that_was_charted_on_the_way():
     reckoning.fix(None, Pose(here.point + 0.5, here.angle), 0, np.diag([0.05, 0.05, 1.0]) ** 2)
     assert chart.points[outer] == pytest.approx(before[outer])
     assert 0.25 < (chart.points - before)[~outer].mean().real < 0.5
+
+
+def test_an_enclosure_that_cannot_be_reached_again_is_dropped():
+    atlas = Atlas(MapModel(), lambda sense, others: np.zeros(len(others)), ripening=10)
+    navigator, step = Navigator(atlas), itertools.count()
+    for leg, (centre, radius) in enumerate([(0, 3), (20, 5)]):
+        for bearing in -np.arange(0, 2.5 * TAU, 0.5 / radius):
+            point, now = centre + cmath.rect(radius, bearing), next(step)
+            stride = Stride(
+                step=now,
+                point=(point.real, point.imag),
+                heading=bearing - LEFT,
+                travel=now / 2,
+                wall=bearing,
+                leg=leg,
+                sight=[-6.0] * SECTORS,
+            )
+            atlas.hear(stride)
+    for _ in range(3):
+        atlas.hear(stride.but(halted=True))
+        navigator.steer(stride.but(halted=True))
+    chart = atlas.ground.chart
+    assert np.abs(chart.points[chart.stations] - 20) == pytest.approx(5, abs=0.5)
 
 
 @pytest.mark.parametrize("veer", [-0.03, 0.0, 0.03])
