@@ -15,7 +15,6 @@ LAP_ODDS = -18.0
 SHORT_LAP = 100.0  # margins
 SQUARE = np.radians(6)  # the odometer's heading is better than a lap's, up to this
 ROUND = np.radians(30)  # and up to this on an island, which may look the same all round
-NOOK = 2  # a loop is one if the trail before it is so many times as long
 MAX_SNARES = 5
 SHORT = 16  # stations
 
@@ -60,7 +59,14 @@ class Trail:
     @property
     def is_snared(self) -> bool:
         """Whether the best lap is round a nook or a post, which has caught it after a long way."""
-        return self._lapped > max(NOOK * (len(self) - self._lapped), 4 * SHORT)
+        before, loop = np.split(self.chart.points, [self._lapped])
+        reach = np.abs(loop - loop.mean()).max()
+        # What encloses the robot takes in where it has been.
+        outside = np.count_nonzero(np.abs(before - loop.mean()) > 2 * reach) > SHORT
+        turn = self.heard[-1].stride.way * (
+            self.chart.normals[-1] - self.chart.normals[len(before)]
+        )
+        return bool(outside and (turn < 0 or len(before) > 4 * SHORT))
 
     def press_on(self) -> None:
         """Overlook the lap in the hope of getting out, unless that has been tried enough."""
