@@ -75,21 +75,33 @@ class Place(Schema):
     senses: list[list[float | None]] = Field(default_factory=list)  # as seen on some visits
 
 
-class Site(Schema):
-    """All that can be reached from one spot. Stations are points along its contours."""
+class Contours(Schema):
+    """Stations are points along them."""
 
     points: list[Point]
     normals: list[float]  # the direction of each station's wall
     links: list[Link]
-    places: list[Place]
-    complete: bool
 
     def check(self) -> None:
         require(len(self.points) == len(self.normals), "needs one normal a point")
         require(len(self.points) >= 3 and self.links, "has no contour")
-        used = [end for link in self.links for end in link]
-        used += [place.station for place in self.places]
-        require(all(0 <= station < len(self.points) for station in used), "no such station")
+        stations = range(len(self.points))
+        require(all(end in stations for link in self.links for end in link), "no such station")
+
+
+class Site(Schema):
+    """All that can be reached from one spot."""
+
+    contours: Contours
+    places: list[Place]
+    complete: bool
+
+    def point(self, place: Place) -> Point:
+        return self.contours.points[place.station]
+
+    def check(self) -> None:
+        count = len(self.contours.points)
+        require(all(place.station < count for place in self.places), "no such station")
 
 
 class Route(Schema):

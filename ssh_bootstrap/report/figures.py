@@ -75,8 +75,9 @@ def map_figure(model: MapModel) -> Figure:
     """Each site's contours as the robot has laid them out, with the graph of places over them."""
     figure, row = panels(len(model.sites), 9.0 / len(model.sites), 5.6)
     for axes, site in zip(row, model.sites, strict=True):
-        walls = [(site.points[start], site.points[end]) for start, end in site.links]
-        spots = {place.id: site.points[place.station] for place in site.places}
+        points = site.contours.points
+        walls = [(points[start], points[end]) for start, end in site.contours.links]
+        spots = {place.id: site.point(place) for place in site.places}
         paths = [(spots[p.start], spots[p.end]) for p in model.paths if p.start in spots]
         axes.add_collection(LineCollection(walls, colors=ACCENT, label="contour"))
         axes.add_collection(

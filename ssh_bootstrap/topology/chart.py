@@ -73,6 +73,7 @@ class Chart:
     def slide(self, station: int, pose: Pose) -> None:
         """Move one station a little way along its contour."""
         self.points[station], self.normals[station] = pose
+        self.use(self.stations)
 
     def use(self, stations: Ints) -> None:
         self.stations, self._revised = stations, self.points

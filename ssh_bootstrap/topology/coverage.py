@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssh_bootstrap.core.numeric import TAU, Ints, Points
+from ssh_bootstrap.core.numeric import TAU, Bools, Ints, Points
 from ssh_bootstrap.topology.chart import Chart, Pose
 from ssh_bootstrap.topology.roads import Roads
 from ssh_bootstrap.topology.sight import REACH, SECTORS
@@ -43,6 +43,8 @@ class Coverage:
         self._drawn_on: Points = np.zeros(0, dtype=complex)
         self._corner = 0j
         self._passed = self._ended = np.zeros((0, 0), dtype=np.intp)
+        self._judged_by: Roads | None = None
+        self._open: Bools = np.zeros((0, 0), dtype=bool)  # false where those have ruled a cell out
         self.share = 0.0  # of the open cells, those that need no visit
 
     def add(self, station: int, pose: Pose, sight: list[float]) -> None:
@@ -64,9 +66,12 @@ class Coverage:
         """Open spots that have not been seen, or that hold something which is not on the chart."""
         self._draw()
         solid = (self._ended >= 2) & (self._ended > SOLID * (self._passed + self._ended))
-        rows, columns = np.nonzero(solid | (self._passed == 0))
+        if self._judged_by is not roads:
+            self._judged_by, self._open = roads, np.ones(solid.shape, dtype=bool)
+        rows, columns = np.nonzero((solid | (self._passed == 0)) & self._open)
         points = self._corner + CELL * (rows + 0.5 + 1j * (columns + 0.5))
-        points = points[roads.are_open(points, DEPTH)]
+        self._open[rows, columns] = roads.are_open(points, DEPTH)
+        points = points[self._open[rows, columns]]
         for station, local, radius in self._dismissals:
             points = points[np.abs(points - self._chart.pose(station).of(local).point) > radius]
         self.share = 1.0 - len(points) / (len(points) + np.count_nonzero(self._passed))
@@ -82,7 +87,7 @@ class Coverage:
             size = (kept - self._corner) / CELL
             shape = int(size.real.max()) + 3, int(size.imag.max()) + 3
             self._passed, self._ended = np.zeros((2, *shape), dtype=np.intp)
-            self._drawn, self._drawn_on = 0, points
+            self._drawn, self._drawn_on, self._judged_by = 0, points, None
         looks, self._drawn = self._looks[self._drawn :], len(self._looks)
         origins, headings = self._poses(looks)
         sights = np.array([look.sight for look in looks]).reshape(-1, SECTORS)

@@ -7,11 +7,11 @@ import numpy as np
 from ssh_bootstrap.core.maps import Order, Stride, Way
 from ssh_bootstrap.topology.surveyor import Surveyor
 
-TRIES = 3
+TRIES = 4
 LENGTH = 3.0  # margins
 BEND = 1.2  # radians; on a tighter curve, where exactly the robot stops matters too much
 ERROR, AGREED = 0.002, 0.008  # of the veer, in radians a margin
-UPSET = 0.4  # radians
+UPSET = 0.3  # radians
 PASSES = (4, 6)  # the second, if the first disagree
 
 # A behaviour to run, or an order to follow a wall by, until the robot is there and lined up.
@@ -60,13 +60,14 @@ def _shuttle(surveyor: Surveyor, way: Way) -> Steps:
             chords.append(odometer.point - start)
             if abs(odometer.travel - until) > 0.3 or surveyor.leg != leg:
                 return
-        # Each about-turn should look alike, unless somebody has pushed it on to another wall.
+        # Passes and about-turns are each alike, unless somebody has got in the way.
         reversals = np.angle(-np.divide(chords[:-1], chords[1:]))
         alike = np.abs(np.diff(reversals)) < UPSET
+        alike &= np.abs(np.abs(chords[2:]) - np.abs(chords[:-2])) < 0.05 * LENGTH
         veers = ((reversals[:-1] + reversals[1:]) / (2 * LENGTH))[alike]
         if len(veers) > 1 and np.ptp(veers) < AGREED:
             break
     if len(veers) < 2:
         return
     veer = float(np.median(veers))
-    odometer.veered(veer, ERROR + float(np.median(np.abs(veers - veer))) + 0.02 * abs(veer))
+    odometer.veered(veer, ERROR + float(np.median(np.abs(veers - veer))) + 0.15 * abs(veer))

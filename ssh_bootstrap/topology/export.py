@@ -12,7 +12,7 @@ def graph_of(model: MapModel) -> nx.Graph:
     graph = nx.Graph()
     for number, site in enumerate(model.sites):
         for place in site.places:
-            x, y = site.points[place.station]
+            x, y = site.point(place)
             graph.add_node(place.id, x=x, y=y, kind=place.kind, name=place.name, site=number)
     graph.add_weighted_edges_from(((p.start, p.end, p.length) for p in model.paths), "length")
     return graph

@@ -4,7 +4,7 @@ import numpy as np
 
 from ssh_bootstrap.control.dynamic import MARGIN_SIGMAS
 from ssh_bootstrap.control.plant import Plant
-from ssh_bootstrap.core.maps import Gauge, MapModel, Site
+from ssh_bootstrap.core.maps import Contours, Gauge, MapModel, Site
 from ssh_bootstrap.core.models import Knowledge
 from ssh_bootstrap.core.numeric import bearings_of, wrap
 
@@ -51,9 +51,9 @@ def _bearings(plant: Plant) -> dict[int, float]:
 
 def _mirrored(site: Site) -> Site:
     """Way 1 then comes to each corner from the other side, so the senses kept no longer hold."""
-    return site.but(
-        points=[(x, -y) for x, y in site.points],
-        normals=[-normal for normal in site.normals],
-        links=[(end, start) for start, end in site.links],
-        places=[place.but(senses=[]) for place in site.places],
+    contours = Contours(
+        points=[(x, -y) for x, y in site.contours.points],
+        normals=[-normal for normal in site.contours.normals],
+        links=[(end, start) for start, end in site.contours.links],
     )
+    return site.but(contours=contours, places=[place.but(senses=[]) for place in site.places])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ssh_bootstrap.core.maps import Route, Site
+from ssh_bootstrap.core.maps import Contours, Route, Site
 from ssh_bootstrap.core.numeric import Ints, pairs_of
 from ssh_bootstrap.topology.chart import Chart, Pose
 from ssh_bootstrap.topology.coverage import Coverage
@@ -20,13 +20,14 @@ class Ground:
         self.enclosed = False  # the contour round it all is known
         self.complete = False
         self._roads: Roads | None = None
+        self._saved: tuple[object, Contours] | None = None
 
     @classmethod
     def of(cls, site: Site) -> "Ground":
         ground = cls()
-        chart, points = ground.chart, np.array(site.points) @ np.array([1, 1j])
-        chart.use(chart.extend(points, np.array(site.normals), 0))
-        chart.links = list(site.links)
+        chart, points = ground.chart, np.array(site.contours.points) @ np.array([1, 1j])
+        chart.use(chart.extend(points, np.array(site.contours.normals), 0))
+        chart.links = list(site.contours.links)
         ground.spots.all = [Spot.of(place) for place in site.places]
         ground.enclosed, ground.complete = True, site.complete
         return ground
@@ -74,15 +75,17 @@ class Ground:
         self.reckoning.freeze()
 
     def site(self) -> Site:
+        """It is asked for at each new place, so what has not changed is not made again."""
         chart, stations = self.chart, self.chart.stations
-        number = {old: new for new, old in enumerate(stations.tolist())}
-        return Site(
-            points=pairs_of(chart.points[stations]).round(3).tolist(),
-            normals=chart.normals[stations].round(3).tolist(),
-            links=[(number[start], number[end]) for start, end in chart.links],
-            places=[s.place().but(station=number[s.station]) for s in self.spots.named],
-            complete=self.complete,
-        )
+        if not self._saved or self._saved[0] != (chart.revision, self.complete):
+            contours = Contours(
+                points=pairs_of(chart.points[stations]).round(3).tolist(),
+                normals=chart.normals[stations].round(3).tolist(),
+                links=stations.searchsorted(chart.links).tolist(),
+            )
+            self._saved = (chart.revision, self.complete), contours
+        places = [spot.place(int(stations.searchsorted(spot.station))) for spot in self.spots.named]
+        return Site(contours=self._saved[1], places=places, complete=self.complete)
 
     def paths(self) -> list[Route]:
         ids = {spot.station: spot.id for spot in self.spots.named if spot.id}

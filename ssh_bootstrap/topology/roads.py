@@ -56,12 +56,13 @@ class Roads:
     def between(self, stations: list[int]) -> dict[Road, float]:
         """The length of the path between each two of these that have no third between them."""
         lengths, _, owners = dijkstra(self._plain, False, stations, True, min_only=True)
+        ones, others = np.array(list(self._lengths)).T
+        borders = owners[ones] != owners[others]
         paths: dict[Road, float] = {}
-        for one, other in self._lengths:
-            if owners[one] != owners[other]:
-                pair = road(int(owners[one]), int(owners[other]))
-                length = float(lengths[one] + self._distance(one, other) + lengths[other])
-                paths[pair] = min(length, paths.get(pair, np.inf))
+        for one, other in zip(ones[borders].tolist(), others[borders].tolist(), strict=True):
+            pair = road(int(owners[one]), int(owners[other]))
+            length = float(lengths[one] + self._distance(one, other) + lengths[other])
+            paths[pair] = min(length, paths.get(pair, np.inf))
         return paths
 
     def contour_of(self, station: int) -> Ints:

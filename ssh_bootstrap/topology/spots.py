@@ -37,12 +37,13 @@ class Spot:
             pinched=place.pinched,
         )
 
-    def place(self) -> Place:
+    def place(self, station: int) -> Place:
+        """Saved stations are numbered without gaps."""
         assert self.id
         return Place(
             id=self.id,
             kind="corner" if self.is_corner else "anchor",
-            station=self.station,
+            station=station,
             pinched=self.pinched,
             name=self.name,
             senses=self.senses,

@@ -259,10 +259,10 @@ def test_a_refused_request_changes_nothing(ell, call):
     [
         lambda model: model.update(next_id=1),
         lambda model: model.update(parent=1),
-        lambda model: model["sites"][0]["normals"].pop(),
+        lambda model: model["sites"][0]["contours"]["normals"].pop(),
         lambda model: model["sites"][0]["places"][0].update(station=10**6),
         lambda model: model["sites"][0]["places"][0].update(senses=[[0.5]]),
-        lambda model: model["sites"][0].update(points=[[0, 0]], normals=[0], links=[], places=[]),
+        lambda model: model["sites"][0]["contours"].update(links=[]),
         lambda model: model["paths"][0].update(end=99),
     ],
 )

@@ -51,7 +51,7 @@ class Overlay:
 def spots(model: MapModel, overlay: Overlay) -> dict[int, complex]:
     """Where each place of the last site is drawn."""
     return {
-        place.id: complex(overlay([site.points[place.station]])[0])
+        place.id: complex(overlay([site.point(place)])[0])
         for site in model.sites[-1:]
         for place in site.places
     }
@@ -61,7 +61,7 @@ def places(model: MapModel, where: Whereabouts, overlay: Overlay) -> Iterator[Ma
     if not model.sites:
         return
     site, drawn = model.sites[-1], spots(model, overlay)
-    starts, ends = overlay(site.points)[np.array(site.links).T]
+    starts, ends = overlay(site.contours.points)[np.array(site.contours.links).T]
     yield shapes.lines(starts, ends, CONTOUR_COLOUR, 0.12, shapes.FLOOR)
     paths = [path for path in model.paths if path.start in drawn]
     yield shapes.lines([drawn[p.start] for p in paths], [drawn[p.end] for p in paths], INK, 0.01)
