@@ -76,7 +76,7 @@ def main(seeds=3):
         worlds=["empty", "t", "cluttered", "small_random"],
         faults={"noise and lag": {"noise": 0.01, "lag": 0.2}},
         seeds=seeds,
-        first_seed=2000,
+        first_seed=1000,
         until="map",
     )
     print("world", "seed", "places", "right", "actions", "hW states", "hW actions", sep="\t")

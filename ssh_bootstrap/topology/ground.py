@@ -3,13 +3,13 @@
 import numpy as np
 
 from ssh_bootstrap.core.maps import Contours, Route, Site
-from ssh_bootstrap.core.numeric import Ints, pairs_of
+from ssh_bootstrap.core.numeric import Ints, pairs_of, wrap
 from ssh_bootstrap.topology.chart import Chart, Pose
 from ssh_bootstrap.topology.coverage import Coverage
 from ssh_bootstrap.topology.hearing import Heard
 from ssh_bootstrap.topology.reckoning import Reckoning
 from ssh_bootstrap.topology.roads import Roads
-from ssh_bootstrap.topology.spots import MAX_EXAMPLES, Spot, Spots
+from ssh_bootstrap.topology.spots import MAX_EXAMPLES, SAME, SHALLOWEST, Spot, Spots
 
 
 class Ground:
@@ -30,6 +30,12 @@ class Ground:
         chart.links = list(site.contours.links)
         ground.spots.all = [Spot.of(place) for place in site.places]
         ground.enclosed, ground.complete = True, site.complete
+        # Corners that were not yet places show as two stations at one point.
+        for start, end in () if site.complete else chart.links:
+            step = chart.pose(start).to(chart.pose(end))
+            cornered = abs(step.point) < 0.1 and wrap(step.angle) < -SHALLOWEST
+            if cornered and not ground.spots.near(complex(points[end]), SAME):
+                ground.spots.all.append(Spot(end))
         return ground
 
     @property

@@ -8,6 +8,7 @@ from ssh_bootstrap.core.maps import Place
 from ssh_bootstrap.core.numeric import TAU, wrap
 from ssh_bootstrap.topology.chart import Chart, Pose
 
+SHALLOWEST = TAU / 14  # two walls make a corner if their directions differ by this
 SAME = 0.5  # margins: a corner this near a spot is that spot
 PASSED = 0.9
 MAX_EXAMPLES = 3

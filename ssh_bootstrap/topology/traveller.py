@@ -15,9 +15,9 @@ from ssh_bootstrap.core.samples import Features, Track
 from ssh_bootstrap.topology.drill import Drills, Steps
 from ssh_bootstrap.topology.hugger import Hugger
 from ssh_bootstrap.topology.moves import Cross, Rest, Settle, Spin
+from ssh_bootstrap.topology.spots import SHALLOWEST
 from ssh_bootstrap.topology.surveyor import Surveyor
 
-SHALLOWEST = TAU / 14  # two walls make a corner if their directions differ by this
 SHARPEST = 0.47 * TAU
 
 

@@ -11,7 +11,7 @@ from ssh_bootstrap.evaluation.journeys import find_itself, trip
 from ssh_bootstrap.evaluation.scores import score
 from ssh_bootstrap.evaluation.trial import Trial
 from ssh_bootstrap.sim.simulator import Simulator
-from ssh_bootstrap.sim.world import World
+from ssh_bootstrap.sim.world import World, load_world
 
 ELL = World(
     room={"polygon": [[0, 0], [4.6, 0], [4.6, 1.6], [3, 1.6], [3, 3.2], [0, 3.2]]},
@@ -213,6 +213,15 @@ def test_it_maps_from_nearer_the_walls_where_its_margin_shuts_it_in(ell):
     trial = Trial(Simulator(hall, ell.simulator.robot), agent, "map").finish()
     assert len(agent.status()["places"]) == 7
     assert max(spot.imag for spot in trial.log.first_stands().values()) > 3
+
+
+def test_a_map_saved_before_its_corners_were_checked_is_finished(ell):
+    agent = Agent.restore(ell.agent.snapshot().but(map_model=None))
+    trial = Trial(Simulator(load_world("t"), ell.simulator.robot), agent, "map")
+    next(_ for _ in trial.run() if agent.board.map() and agent.board.map().sites)
+    assert len(agent.status()["places"]) < 2
+    trial.agent = Agent.restore(agent.snapshot())
+    assert len(trial.finish().agent.status()["places"]) == 6
 
 
 def test_names_are_saved_and_exported_as_text(ell, tmp_path):
