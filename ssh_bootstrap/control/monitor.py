@@ -48,8 +48,8 @@ class Monitor:
             return "blocked" if self._is_frozen(recent) else None
         symptoms = Symptoms(self._plant, self._array, self._resample, recent)
         for rows in filter(len, symptoms.sweeps()):
-            odds = symptoms.odd_one_out(rows).max()
-            if odds > SUSPICIOUS_ODDS or symptoms.misturned(rows) > SUSPICIOUSLY * self._misturned:
+            odds, worse = symptoms.odd_one_out(rows).max(), symptoms.misturned(rows).worse
+            if odds > SUSPICIOUS_ODDS or worse > SUSPICIOUSLY * self._misturned:
                 return "odd"
         some = symptoms.starts[:: symptoms.pair // 2 or 1]
         expected, seen = symptoms.approaches(some)
@@ -68,11 +68,12 @@ class Monitor:
         symptoms = Symptoms(self._plant, self._array, self._resample, test)
         sweeps = symptoms.sweeps()
         # A broken element looks like a thin thing at rest, but thin things may be all there is.
-        misturned = [
+        less, more = sorted(
             min(symptoms.misturned(rows, thin) for thin in (False, True)) for rows in sweeps
-        ]
-        plainly = np.ptp(symptoms.turned) > TAU / 2 and max(misturned) > PLAINLY * self._misturned
-        if plainly or min(misturned) > self._misturned:
+        )
+        plainly = np.ptp(symptoms.turned) > TAU / 2 and more.worse > PLAINLY * self._misturned
+        # Somebody walking round the robot adds to its turn one way, and takes from it the other.
+        if plainly or (less.worse > self._misturned and less.further == more.further):
             return Fault(1, "turning no longer turns the image as it did")
 
         odds = np.array([symptoms.odd_one_out(rows) for rows in sweeps])

@@ -1,6 +1,7 @@
 """The ways in which a few seconds of a ring or arc can disagree with the models."""
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import bdtrc
@@ -28,6 +29,11 @@ def _shifts(resample: Resampler, reach: int) -> tuple[Floats, Ints, Floats]:
     sources = (np.arange(CELLS) - shifts[:, None]) % CELLS
     shared = resample.visible & resample.visible[sources]
     return shifts * TAU / CELLS, sources, shared / np.maximum(shared.sum(axis=1, keepdims=True), 1)
+
+
+class Misturn(NamedTuple):
+    worse: float  # so many times
+    further: bool  # the image went further round than commanded, and not less far
 
 
 class Symptoms:
@@ -88,17 +94,19 @@ class Symptoms:
         telling = int(np.count_nonzero(misfits.max(axis=1) > 2.2 * (BLANK * self._tolerance) ** 2))
         return bool(np.count_nonzero(wrong) > 0.4 * max(telling, len(starts) / 3, 6))
 
-    def misturned(self, rows: Ints, thin_things: bool = False) -> float:
-        """How many times worse one of the `sweeps` matches as commanded than at its best turn."""
+    def misturned(self, rows: Ints, thin_things: bool = False) -> Misturn:
+        """How one of the `sweeps` matches as commanded, against its best turn."""
         # A turn of less than a gap may look like none.
         length = max(self.pair, round(TAU / len(self._bearings) / abs(self._plant.spin)))
         starts = rows[: len(rows) - length + 1] - 1
         starts = starts[starts + length == rows[length - 1 :]] if len(rows) >= length else rows[:0]
         if len(starts) < self.pair:
-            return 1.0
+            return Misturn(1.0, further=False)
         commanded, misfits = self._misfits(starts, length, thin_things)
         pooled = misfits.mean(axis=0)
-        return float(pooled[commanded.any(axis=0)].min() / pooled.min())
+        expected = np.flatnonzero(commanded.any(axis=0))
+        further = (pooled.argmin() - expected.mean()) * self._turning[rows[0]] > 0
+        return Misturn(float(pooled[expected].min() / pooled.min()), bool(further))
 
     def _misfits(
         self, starts: Ints, length: int, thin_things: bool = False
