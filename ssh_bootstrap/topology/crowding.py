@@ -7,11 +7,12 @@ import cmath
 import math
 
 from ssh_bootstrap.core.numeric import TAU, wrap
+from ssh_bootstrap.topology.chart import Pose
 from ssh_bootstrap.topology.hearing import BEND, Heard
 from ssh_bootstrap.topology.spots import Spot
 
 GAPS = 3
-APART = 2.0  # margins
+APART = 1.6  # margins
 SHUT = 0.28 * TAU  # a gap that stops it at a sharper corner would let a smaller margin through
 TIGHT = 0.2  # margins to spare
 ROUNDING = 0.3  # radians; a gap has a post or a jamb beside it, unlike most passers-by
@@ -19,7 +20,7 @@ ROUNDING = 0.3  # radians; a gap has a post or a jamb beside it, unlike most pas
 
 class Crowding:
     def __init__(self) -> None:
-        self._gaps: list[complex] = []
+        self._gaps: list[Pose] = []  # each with the direction across it
         self._rounded = -math.inf  # the travel when it was last on a curve
 
     def is_crowded(self, spots: list[Spot]) -> bool:
@@ -38,6 +39,10 @@ class Crowding:
             for x, y, normal in heard.stride.glimpses
         )
         shut = heard.walls[-1].bend > SHUT
-        new = all(abs(gap - heard.point) > APART for gap in self._gaps)
+        across = wall.normal + heard.stride.way * shut * (TAU / 2 - heard.walls[-1].bend) / 2
+        new = all(
+            abs(gap.point - heard.point) > APART or math.cos(2 * (gap.angle - across)) < 0
+            for gap in self._gaps
+        )
         if new and heard.stride.travel < self._rounded + 0.8 and (squeezed or shut):
-            self._gaps.append(heard.point)
+            self._gaps.append(Pose(heard.point, across))

@@ -49,6 +49,12 @@ class Ground:
         """The stations of the enclosing contour, which was the first."""
         return self.roads.contour_of(int(self.chart.stations[0]))
 
+    def was_a_pocket(self, point: complex) -> bool:
+        """Whether the robot, at this point, is far outside what seemed to enclose it."""
+        outer = self.chart.points[self.outer]
+        outside = abs(point - outer.mean()) > 1.5 * np.abs(outer - outer.mean()).max()
+        return bool(outside and not any(spot.name for spot in self.spots.all))
+
     def enter(
         self, heard: Heard, station: int, pose: Pose, sure: bool, fresh: bool = False
     ) -> Spot | None:

@@ -85,7 +85,7 @@ class Locator:
         trail = self.trail
         assert trail
         if self._winner(trail) is trail.laps:
-            if not self.ground.enclosed:
+            if not self.ground.enclosed or self.ground.was_a_pocket(self.pose.point):
                 self._clear()
             station = add_loop(self.ground, trail)
         else:

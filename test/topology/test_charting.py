@@ -109,10 +109,11 @@ def test_finding_a_known_wall_moves_the_island_that_was_charted_on_the_way():
     assert 0.25 < (chart.points - before)[~outer].mean().real < 0.5
 
 
-def test_an_enclosure_that_cannot_be_reached_again_is_dropped():
+@pytest.mark.parametrize("room", [(20, 5), (0, 8.5)], ids=["far off", "round it"])
+def test_an_enclosure_that_the_robot_finds_itself_outside_is_dropped(room):
     atlas = Atlas(MapModel(), lambda sense, others: np.zeros(len(others)), ripening=10)
     navigator, step = Navigator(atlas), itertools.count()
-    for leg, (centre, radius) in enumerate([(0, 3), (20, 5)]):
+    for leg, (centre, radius) in enumerate([(0, 6), room]):
         for bearing in -np.arange(0, 2.5 * TAU, 0.5 / radius):
             point, now = centre + cmath.rect(radius, bearing), next(step)
             stride = Stride(
@@ -129,7 +130,7 @@ def test_an_enclosure_that_cannot_be_reached_again_is_dropped():
         atlas.hear(stride.but(halted=True))
         navigator.steer(stride.but(halted=True))
     chart = atlas.ground.chart
-    assert np.abs(chart.points[chart.stations] - 20) == pytest.approx(5, abs=0.5)
+    assert np.abs(chart.points[chart.stations] - room[0]) == pytest.approx(room[1], abs=0.5)
 
 
 @pytest.mark.parametrize("veer", [-0.03, 0.0, 0.03])
