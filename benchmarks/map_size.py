@@ -48,11 +48,21 @@ def measure(rooms):
     trial.finish()
     total = time.process_time() - start
     scores = score(trial.log, trial.simulator, trial.agent.status())
-    figures = total, sum(spent), size_of(mapper) / 1e6, scores["effort"]
+    figures = trial.simulator.seconds, total, sum(spent), size_of(mapper) / 1e6, scores["effort"]
     return scores["places"], scores["map_right"], *(f"{figure:.1f}" for figure in figures)
 
 
 if __name__ == "__main__":
-    print("rooms", "places", "right", "CPU-s", "mapper CPU-s", "mapper MB", "effort", sep="\t")
+    print(
+        "rooms",
+        "places",
+        "right",
+        "robot-s",
+        "CPU-s",
+        "mapper CPU-s",
+        "mapper MB",
+        "effort",
+        sep="\t",
+    )
     for rooms in map(int, sys.argv[1:] or (5, 15, 48)):
         print(rooms, *measure(rooms), sep="\t", flush=True)

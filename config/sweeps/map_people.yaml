@@ -5,4 +5,4 @@ faults:
   passer-by: {noise: 0.01, lag: 0.2, people: 1}
 until: map
 seeds: 20
-first_seed: 4000
+first_seed: 5000

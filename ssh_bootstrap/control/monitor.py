@@ -72,6 +72,7 @@ class Monitor:
             min(symptoms.misturned(rows, thin) for thin in (False, True)) for rows in sweeps
         )
         plainly = np.ptp(symptoms.turned) > TAU / 2 and more.worse > PLAINLY * self._misturned
+        plainly = plainly and symptoms.shows_a_wall()
         # Somebody walking round the robot adds to its turn one way, and takes from it the other.
         if plainly or (less.worse > self._misturned and less.further == more.further):
             return Fault(1, "turning no longer turns the image as it did")

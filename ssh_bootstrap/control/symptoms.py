@@ -18,6 +18,7 @@ PAIR_SECONDS = 0.5
 FAR = 6.0  # margins
 CORNER = 1.35
 LOOK = TAU / 45
+BROAD = 0.22  # of the elements
 MIN_LOOKS = 5
 BLANK = 0.2  # of the tolerance; images that differ by less are the same
 
@@ -65,6 +66,11 @@ class Symptoms:
         """The rows at which the image was to turn briskly one way, and the other."""
         rates = self._turning[1:] / abs(self._plant.spin)
         return (rates > 0.7).nonzero()[0] + 1, (rates < -0.7).nonzero()[0] + 1
+
+    def shows_a_wall(self) -> bool:
+        """Whether anything in range was ever wider than somebody standing close by."""
+        far = max(self._plant.variable.polarity * limit for limit in self._array.limits)
+        return bool((self._values < far - self._tolerance).mean(axis=1).max() > BROAD)
 
     def standing_out(self) -> Bools:
         """The elements that have just kept apart from both their neighbours."""
