@@ -58,7 +58,8 @@ class Trial:
         after = board.causal_model
         if after is not before and after and after.current and board.episode:
             log.arrivals.append(Arrival(len(log.moments) - 1, board.episode.action, after.current))
-            if not self.toured and (returns := returns_of(log)):
+            # Looking for laps takes ever longer, and a run that waits for its map has no need to.
+            if not (self.toured or self._is_mapping()) and (returns := returns_of(log)):
                 enough = 1 if any(truly for _, truly in returns) else ROUND_ROOM_LAPS
                 self.toured = good_laps(lap_speeds(log, simulator)) >= enough
 
