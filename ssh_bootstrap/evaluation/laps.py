@@ -19,8 +19,11 @@ class Lap(NamedTuple):
     length: float  # metres
 
 
-def laps_of(log: Log) -> list[Lap]:
-    """Each time it came round to a spot on a path, facing as before, with no wandering."""
+def laps_of(log: Log, brisk: float = 0.0) -> list[Lap]:
+    """Each time it came round to a spot on a path, facing as before, with no wandering.
+
+    Laps do not overlap, except that one of under `brisk` metres a step hides no other.
+    """
     # A trial asks at every view, and hours of learning may come before the first path.
     first = next((index for index, m in enumerate(log.moments) if m.stage == "mapping"), 0)
     moments = log.moments[first:]
@@ -32,8 +35,9 @@ def laps_of(log: Log) -> list[Lap]:
     begins = np.diff(following, prepend=False) | (np.arange(len(positions)) % RETRY_STEPS == 0)
 
     laps: list[Lap] = []
+    taken = 0
     for start in np.flatnonzero(following & begins).tolist():
-        if laps and first + start < laps[-1].end:
+        if start < taken:
             continue
         ahead = slice(start, breaks[np.searchsorted(breaks, start)])
         offsets = positions[ahead] - positions[start]
@@ -45,6 +49,7 @@ def laps_of(log: Log) -> list[Lap]:
             end = start + int(closed[0])
             length = float(np.abs(np.diff(positions[start : end + 1])).sum())
             laps.append(Lap(first + start, first + end, length))
+            taken = end if length >= brisk * (end - start) else taken
     return laps
 
 

@@ -35,7 +35,7 @@ def lap_speeds(log: Log, simulator: Simulator) -> list[float]:
     top_stride = simulator.robot.period * simulator.robot.top_speeds()[0]
     return [
         lap.length / ((lap.end - lap.start) * top_stride)
-        for lap in laps_of(log)
+        for lap in laps_of(log, MIN_LAP_SPEED * top_stride)
         if not any(moment.contact for moment in log.moments[lap.start : lap.end])
     ]
 
