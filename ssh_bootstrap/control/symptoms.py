@@ -58,6 +58,7 @@ class Symptoms:
         self._values = np.where(
             np.isnan(values).all(axis=0), resample.far, resample.bridged(values)
         )
+        self._far = max(variable.polarity * limit for limit in array.limits)
         # A difference that matters is more than noise, a moment's travel, or a small share.
         travel = plant.speed * plant.steps(0.3) * plant.ruler.gain(plant.dynamic.target)
         self._tolerance = max(travel + 4 * array.noise, 0.08 * float(np.ptp(self._values)))
@@ -69,8 +70,7 @@ class Symptoms:
 
     def shows_a_wall(self) -> bool:
         """Whether anything in range was ever wider than somebody standing close by."""
-        far = max(self._plant.variable.polarity * limit for limit in self._array.limits)
-        return bool((self._values < far - self._tolerance).mean(axis=1).max() > BROAD)
+        return bool((self._values < self._far - self._tolerance).mean(axis=1).max() > BROAD)
 
     def standing_out(self) -> Bools:
         """The elements that have just kept apart from both their neighbours."""
@@ -135,7 +135,7 @@ class Symptoms:
         """How the nearest reading should have moved, and did, when heading to or from it."""
         plant, polarity = self._plant, self._plant.variable.polarity
         lowest, where = self._values.min(axis=1), self._bearings[self._values.argmin(axis=1)]
-        in_range = lowest < max(polarity * limit for limit in self._array.limits)
+        in_range = lowest < self._far
         pushes = (
             self._advance * in_range * [plant.closing_at(bearing) for bearing in where.tolist()]
         )

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ssh_bootstrap.core.maps import Link, Way
-from ssh_bootstrap.core.numeric import Floats, Ints, Points, on_circle, pairs_of
+from ssh_bootstrap.core.numeric import Bools, Floats, Ints, Points, on_circle, pairs_of
 
 FACING = 0.8  # margins that a radian between two walls' directions counts for
 STALE = 0.2  # margins that stations may move before it counts as a revision
@@ -26,6 +26,10 @@ class Pose(NamedTuple):
     def carry(self, points: Points) -> Points:
         """The same for many points."""
         return self.point + points * cmath.rect(1, self.angle)
+
+    def frame_with(self, point: complex) -> "Pose":
+        """The frame, turned as this pose is, in which the pose lies at that point."""
+        return self.of(Pose(-point, 0.0))
 
     def turned(self, angle: float) -> "Pose":
         return Pose(self.point, self.angle + angle)
@@ -95,6 +99,12 @@ class Chart:
     def nearest(self, points: Points, normals: Floats) -> Ints:
         """The station most like each, in position and in the direction of its wall."""
         return np.asarray(self.stations[self._tree.query(_keys(points, normals))[1]])
+
+
+def far_outside(points: Points, loop: Points, reaches: float) -> Bools:
+    """Whether each is more than so many times as far from the loop's centre as the loop gets."""
+    centre = loop.mean()
+    return np.asarray(np.abs(points - centre) > reaches * np.abs(loop - centre).max())
 
 
 def _keys(points: Points, normals: Floats) -> Floats:

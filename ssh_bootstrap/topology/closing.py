@@ -45,7 +45,7 @@ def add_loop(ground: Ground, trail: Trail) -> int:
 def add_join(ground: Ground, trail: Trail, rivals: Rivals) -> int:
     chart, last, robot = ground.chart, trail.heard[-1], rivals.pose()
     born, station = int(rivals.all["born"][0]), int(rivals.all["station"][0])
-    frame, piece = robot.of(Pose(-last.point, 0.0)), int(chart.pieces[station])
+    frame, piece = robot.frame_with(last.point), int(chart.pieces[station])
     points, normals = frame.carry(trail.chart.points), trail.chart.normals + frame.angle
     stations = chart.nearest(points, normals)
     away = np.flatnonzero((np.abs(points - chart.points[stations]) > BRANCH)[:born])

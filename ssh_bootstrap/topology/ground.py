@@ -4,7 +4,7 @@ import numpy as np
 
 from ssh_bootstrap.core.maps import Contours, Route, Site
 from ssh_bootstrap.core.numeric import Ints, pairs_of, wrap
-from ssh_bootstrap.topology.chart import Chart, Pose
+from ssh_bootstrap.topology.chart import Chart, Pose, far_outside
 from ssh_bootstrap.topology.coverage import Coverage
 from ssh_bootstrap.topology.hearing import Heard
 from ssh_bootstrap.topology.reckoning import Reckoning
@@ -51,8 +51,7 @@ class Ground:
 
     def was_a_pocket(self, point: complex) -> bool:
         """Whether the robot, at this point, is far outside what seemed to enclose it."""
-        outer = self.chart.points[self.outer]
-        outside = abs(point - outer.mean()) > 1.5 * np.abs(outer - outer.mean()).max()
+        outside = far_outside(np.array([point]), self.chart.points[self.outer], 1.5)[0]
         return bool(outside and not any(spot.name for spot in self.spots.all))
 
     def enter(

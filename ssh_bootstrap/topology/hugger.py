@@ -97,14 +97,13 @@ class Hugger(Repertoire):
             wall = min(blockers, key=lambda track: abs(plant.off(track, wall.bearing)))
 
     def _from_held(self, track: Track) -> float:
-        normal = self._surveyor.odometer.heading + self._surveyor.bearing(track)
+        normal = self._surveyor.normal(track)
         return math.inf if self._held is None else abs(wrap(normal - self._held))
 
     def _step_aside(self, way: Way, wall: Track) -> str:
         """Get past a spot where no track can be held, without leaving the contour."""
         if self._held is None:
-            self.hold(wall)
-        assert self._held is not None
+            self._held = self._surveyor.normal(wall)
         onward = self._held - way * (TAU / 4 + OUTWARD * self._tried.count("sidestep"))
         self._sidestep.to = self._surveyor.odometer.point + cmath.rect(SIDESTEP, onward)
         return "sidestep"

@@ -151,6 +151,6 @@ class Locator:
         if self.closing:
             self.trail.look_for_laps(wall)
             self._joins.look(self.trail, wall)
-            lapped = self._winner(self.trail) is self.trail.laps
-            if lapped and not self.ground.enclosed and self.trail.is_snared:
+            lapped = not self.ground.enclosed and self._winner(self.trail) is self.trail.laps
+            if lapped and self.trail.is_snared:
                 self.trail.press_on()

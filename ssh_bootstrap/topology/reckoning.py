@@ -52,7 +52,7 @@ class Reckoning:
     def start(self, heard: Heard, pose: Pose, piece: int, doubt: Floats) -> None:
         """Be at this pose on a piece, whatever was believed before."""
         self._point, self._north = heard.point, pose.angle
-        self.frame = pose.of(Pose(-heard.point, 0.0))
+        self.frame = pose.frame_with(heard.point)
         lever = _lever(-pose.point)
         self._doubt[RATES] = self._doubt[:, RATES] = self._rates[:] = 0.0
         self._doubt[RATES, RATES] = RATE_DOUBTS
@@ -63,7 +63,7 @@ class Reckoning:
 
     def add_piece(self, leap: Pose) -> int:
         """One charted just now. `leap` is the robot's pose on it, in the odometer's frame."""
-        self.frame = self.frame.of(leap).of(Pose(-self._point, 0.0))
+        self.frame = self.frame.of(leap).frame_with(self._point)
         self._north += leap.angle
         self._doubt = np.pad(self._doubt, (0, 3))
         piece = len(self._doubt) // 3 - PIECES - 1
@@ -113,7 +113,7 @@ class Reckoning:
             self._north -= correction  # the wall was not square after all
 
     def _turn(self, angle: float) -> None:
-        self.frame = self.pose.turned(angle).of(Pose(-self._point, 0.0))
+        self.frame = self.pose.turned(angle).frame_with(self._point)
 
     def see(self, wall: Sighting, known: bool) -> int | None:
         """The station that the robot is at, if any. `known`: it was on that contour just before."""

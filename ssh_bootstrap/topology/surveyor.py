@@ -58,9 +58,9 @@ class Surveyor:
     def is_due(self) -> bool:
         return self.carried or self.odometer.travel >= self._due
 
-    def normal(self, track: Track | None) -> float | None:
+    def normal(self, track: Track) -> float:
         """The direction of its wall, in the odometer's frame."""
-        return self.odometer.heading + self.bearing(track) if track else None
+        return self.odometer.heading + self.bearing(track)
 
     def bearing(self, track: Track) -> float:
         """From straight ahead."""
@@ -82,7 +82,7 @@ class Surveyor:
             bearings = [self.bearing(track) for track in (wall, corner) if track]
             self._scene = self.sight.scene(self.distances, bearings)
         if wall:
-            beside = cmath.rect(self._plant.error(wall), odometer.heading + self.bearing(wall))
+            beside = cmath.rect(self._plant.error(wall), self.normal(wall))
         odometer.stride(beside if wall else None)
         self._due = odometer.travel + (FIRST_STRIDE if halted else STRIDE)
         point = odometer.point + beside
@@ -100,8 +100,8 @@ class Surveyor:
             heading=odometer.heading,
             travel=odometer.travel,
             compass=odometer.compass,
-            wall=self.normal(wall),
-            corner=self.normal(corner),
+            wall=self.normal(wall) if wall else None,
+            corner=self.normal(corner) if corner else None,
             glimpses=glimpses[:MAX_GLIMPSES],
             leg=self.leg,
             way=way,

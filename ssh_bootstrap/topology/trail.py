@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ssh_bootstrap.core.numeric import TAU, Floats, Points, wrap
-from ssh_bootstrap.topology.chart import Chart, Pose
+from ssh_bootstrap.topology.chart import Chart, Pose, far_outside
 from ssh_bootstrap.topology.hearing import Heard, Sighting
 from ssh_bootstrap.topology.rivals import Rivals, odds_near
 
@@ -60,9 +60,8 @@ class Trail:
     def is_snared(self) -> bool:
         """Whether the best lap is round a nook or a post, which has caught it after a long way."""
         before, loop = np.split(self.chart.points, [self._lapped])
-        reach = np.abs(loop - loop.mean()).max()
         # What encloses the robot takes in where it has been.
-        outside = np.count_nonzero(np.abs(before - loop.mean()) > 2 * reach) > SHORT
+        outside = np.count_nonzero(far_outside(before, loop, 2)) > SHORT
         turn = self.heard[-1].stride.way * (
             self.chart.normals[-1] - self.chart.normals[len(before)]
         )
