@@ -1,13 +1,12 @@
 """The whole learner in one process."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ssh_bootstrap.agent.board import ASKED, STAGES, Board
+from ssh_bootstrap.agent.board import STAGES, Board
 from ssh_bootstrap.agent.executor import BehaviorExecutor
 from ssh_bootstrap.agent.keeper import SavedModel
 from ssh_bootstrap.agent.mapper import Mapper
@@ -16,12 +15,10 @@ from ssh_bootstrap.agent.status import status_of
 from ssh_bootstrap.agent.supervisor import Supervisor
 from ssh_bootstrap.agent.wiring import WIRING
 from ssh_bootstrap.core.errors import InputError
-from ssh_bootstrap.core.files import PathLike, write_atomically
-from ssh_bootstrap.core.maps import MapModel
+from ssh_bootstrap.core.files import PathLike
 from ssh_bootstrap.core.numeric import Floats
 from ssh_bootstrap.core.samples import Dimensions, Sample
 from ssh_bootstrap.core.schema import parse
-from ssh_bootstrap.topology.export import as_graphml
 
 
 class Agent:
@@ -108,18 +105,19 @@ class Agent:
         """Erase what was learned from this stage on, and learn it again."""
         if stage not in STAGES:
             raise InputError(f"cannot forget '{stage}'; give sensory, motor, control or mapping")
-        self._supervisor.retract(self.board, self.steps, STAGES.index(stage), ASKED)
+        self._supervisor.retract(self.board, self.steps, STAGES.index(stage), "asked to forget")
+        self._mapper.forget(self.board)
 
     def snapshot(self) -> SavedModel:
         return SavedModel.of(self.board, self.dimensions, self.method, self.seed, self.steps)
 
     def save(self, path: PathLike) -> None:
-        """Write every settled model, atomically."""
+        """Write every settled model and the map, atomically."""
         self.snapshot().save(path)
 
     def export_map(self, path: PathLike) -> None:
         """Write the places and paths as GraphML."""
-        write_atomically(Path(path).expanduser(), as_graphml(self.board.map() or MapModel()))
+        self.snapshot().export_map(path)
 
     @classmethod
     def load(cls, path: PathLike, method: str | None = None) -> "Agent":

@@ -30,7 +30,6 @@ MODELS = (
     "dynamic_model",
     "causal_model",
 )
-ASKED = "asked to forget"  # the cause of a repair that the user wanted
 NOTHING_RETRACTED = [0] * len(MODELS)
 # The stage, by the number of models in force.
 STAGES: tuple[StageName, ...] = ("sensory", "motor", "control", "control", "control", "mapping")

@@ -20,13 +20,18 @@ from ssh_bootstrap.core.models import (
 )
 from ssh_bootstrap.core.samples import Dimensions
 from ssh_bootstrap.core.schema import Schema, parse, require
+from ssh_bootstrap.topology.export import as_graphml
 
 FORMAT = "ssh_bootstrap model"
 VERSION = 1
+MODEL_FILE = "model.json"
 
 
 class SavedModel(Schema):
-    """Settled models only. `steps` lets robot time, and so revisions, carry on after loading."""
+    """The settled models, and the map even while a repair has retracted what it rests on.
+
+    `steps` lets robot time, and so revisions, carry on after loading.
+    """
 
     format: str = FORMAT
     version: int = VERSION
@@ -51,7 +56,7 @@ class SavedModel(Schema):
         if causal := board.views():
             # The robot may be anywhere when this is loaded.
             models["causal_model"] = causal.but(current=None)
-        if places := board.map():
+        if places := board.map_model:
             models["map_model"] = places.but(revision=0)  # retractions are not saved
         reached = dict(board.progress.reached) if board.progress else {}
         reached.pop("stuck", None)
@@ -78,10 +83,7 @@ class SavedModel(Schema):
             require(sensory.arrays, "sensory_model: has no array")
             require(set(channels) <= set(range(senses)), "sensory_model: no such channel")
         if motor:
-            # Motion may have shown that an arc ends elsewhere than it seemed to.
-            arrays = [sorted(array.channels) for array in sensory.arrays] if sensory else []
-            known = motor.image and sorted(motor.image.channels) in arrays
-            require(known, "motor_model: no such image")
+            require(motor.image in in_force.arrays, "motor_model: no such image")
             lengths = {len(primitive.vector) for primitive in motor.primitives}
             require(lengths == {motors}, f"motor_model: a primitive needs {motors} numbers")
         if motor and feature and static and (variable := static.variable):
@@ -97,12 +99,28 @@ class SavedModel(Schema):
             require(fits, "dynamic_model: needs a slope for each prototype, primitive and sense")
         views = self.causal_model.views if self.causal_model else []
         require(all(len(v.sense) == senses for v in views), f"a view needs {senses} numbers")
-        require(self.map_model is self.board().map(), "map_model: does not rest on the others")
-        examples = [s for p in self.map_model.places for s in p.senses] if self.map_model else []
-        require(all(len(s) == senses for s in examples), f"a place's senses need {senses} numbers")
+        if (atlas := self.map_model) and atlas.places:
+            turns = atlas.basis and len(atlas.basis.turn) == motors
+            require(turns, f"map_model: needs a basis, with a turn of {motors} numbers")
+            lengths = {len(sense) for place in atlas.places for sense in place.senses}
+            require(lengths <= {senses}, f"a place's senses need {senses} numbers")
 
     def save(self, path: PathLike) -> None:
         write_atomically(Path(path).expanduser(), self.to_json() + "\n")
+
+    def export_map(self, path: PathLike) -> None:
+        write_atomically(Path(path).expanduser(), as_graphml(self.map_model or MapModel()))
+
+    def keep_in(self, folder: Path) -> list[Path]:
+        """Write a run's files. One that has nothing to say must not replace an earlier run's."""
+        written, places = [], self.map_model and self.map_model.places
+        if self.sensory_model or places:
+            written.append(folder / MODEL_FILE)
+            self.save(written[-1])
+        if places:
+            written.append(folder / "map.graphml")
+            self.export_map(written[-1])
+        return written
 
     @classmethod
     def load(

@@ -1,6 +1,6 @@
 """The stage that makes the map, keeps track of the robot on it, and says where to go."""
 
-from ssh_bootstrap.agent.board import ASKED, Board
+from ssh_bootstrap.agent.board import Board
 from ssh_bootstrap.agent.stage import Setup, Stage
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core.errors import InputError
@@ -8,7 +8,7 @@ from ssh_bootstrap.core.maps import MAX_NAME, Gauge, MapModel, Place, Stride, Wh
 from ssh_bootstrap.core.models import Knowledge
 from ssh_bootstrap.core.numeric import Floats
 from ssh_bootstrap.topology.atlas import Atlas
-from ssh_bootstrap.topology.gauge import closer, handed_down, plant_at
+from ssh_bootstrap.topology.gauge import basis_of, closer, handed_down, plant_at
 from ssh_bootstrap.topology.navigator import Navigator
 from ssh_bootstrap.topology.recognition import Recogniser
 
@@ -23,7 +23,7 @@ class Mapper(Stage):
         self._stride: Stride | None = None
         self._published: object = None
         self._knowledge = Knowledge()  # that the map rests on
-        self._errands = self._repairs = 0
+        self._errands = 0
 
     def step(self, board: Board) -> None:
         stride = board.stride
@@ -35,7 +35,7 @@ class Mapper(Stage):
             board.order = navigator.steer(stride).but(errand=self._errands)
             atlas, free = navigator.atlas, not (self._blank.gauge or navigator.agenda.goal)
             if free and atlas.crowding.is_crowded(atlas.ground.spots.all):
-                gauge = closer(self._plant(self._knowledge))
+                gauge = closer(self._plant())
                 navigator = self._begin(
                     self._blank.but(gauge=gauge, calibration=None, next_id=atlas.next_id)
                 )
@@ -69,6 +69,10 @@ class Mapper(Stage):
                 spot.name = name if spot.id == found.id else spot.name
         self._show(board, navigator)
 
+    def forget(self, board: Board) -> None:
+        """A retraction alone leaves the places, to be handed down."""
+        board.map_model = _erased(board)
+
     def _navigating(self, board: Board) -> Navigator | None:
         """It starts afresh whenever the behaviours are relearned, or the map is forgotten."""
         knowledge = board.knowledge()
@@ -76,32 +80,24 @@ class Mapper(Stage):
             return None
         era = knowledge.revision, board.mapping_since()
         if not self._navigator or era != (self._blank.parent, self._blank.revision):
-            next_id = board.map_model.next_id if board.map_model else 1
-            kept = self._kept(board, knowledge)
-            goal = self._navigator.agenda.goal if self._navigator and kept else None
-            known = board.map() or kept or MapModel(next_id=next_id)
-            self._knowledge = knowledge
-            navigator = self._begin(known.but(parent=era[0], revision=era[1]))
+            self._knowledge, known, goal = knowledge, board.map(), None
+            if not known and (old := board.map_model) and old.places:
+                known = handed_down(old, self._plant())
+                goal = self._navigator.agenda.goal if self._navigator else None
+            navigator = self._begin((known or _erased(board)).but(parent=era[0], revision=era[1]))
             if goal and goal.state == "driving":
                 navigator.agenda.go_to(goal.place)
         return self._navigator
 
-    def _kept(self, board: Board, knowledge: Knowledge) -> MapModel | None:
-        """The places from before a self-repair, which has changed the robot and not its room."""
-        model, repairs = board.map_model, board.progress.repairs if board.progress else []
-        since, self._repairs = repairs[self._repairs :], len(repairs)
-        if not (self._navigator and model and model.places) or ASKED in (r.cause for r in since):
-            return None
-        return handed_down(model, self._plant(self._knowledge, model.gauge), self._plant(knowledge))
-
-    def _plant(self, knowledge: Knowledge, gauge: Gauge | None = None) -> Plant:
-        return plant_at(gauge, knowledge, self.setup.dimensions.period)
+    def _plant(self, gauge: Gauge | None = None) -> Plant:
+        return plant_at(gauge, self._knowledge, self.setup.dimensions.period)
 
     def _mismatch(self, sense: Floats, others: Floats) -> Floats:
         return self.setup.method.matcher(sense, others, self._knowledge)
 
     def _begin(self, known: MapModel) -> Navigator:
         ripening = self.setup.dimensions.steps(RIPENING_SECONDS)
+        known = known.but(basis=basis_of(self._plant(known.gauge)))
         self._blank, self._published, self._stride = known, None, None
         self._navigator = Navigator(Atlas(known, self._mismatch, ripening))
         return self._navigator
@@ -138,6 +134,10 @@ class Mapper(Stage):
             explored=navigator.agenda.progress(),
             trouble=navigator.agenda.patience.trouble,
         )
+
+
+def _erased(board: Board) -> MapModel:
+    return MapModel(next_id=board.map_model.next_id if board.map_model else 1)
 
 
 def _places(board: Board) -> list[Place]:

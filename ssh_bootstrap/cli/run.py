@@ -50,16 +50,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     status = agent.status()
     scores = score(trial.log, simulator, status)
-    # A run that learned nothing must not replace an earlier run's files.
-    learned = agent.board.knowledge().depth > 0
-    written = []
-    if learned:
-        written.append(out / "model.json")
-        agent.save(written[-1])
-    if status["places"]:
-        written.append(out / "map.graphml")
-        agent.export_map(written[-1])
-    if learned or not (out / "report.html").exists():
+    written = agent.snapshot().keep_in(out)
+    if written or not (out / "report.html").exists():
         written.append(out / "report.html")
         title = f"{arguments.robot} in {arguments.world}, seed {arguments.seed}"
         write_atomically(written[-1], render_run(title, trial, scores))

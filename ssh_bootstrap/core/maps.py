@@ -119,14 +119,25 @@ class Gauge(Schema):
     margin: float = Field(gt=0.0)
 
 
+class Basis(Schema):
+    """What a map needs to remember of the behaviours that drew it, to outlive them."""
+
+    bearings: dict[int, float]  # of the channels that they steered by
+    polarity: Literal[1, -1]
+    target: float
+    steps: float = Field(gt=0.0)  # that a margin takes at full speed
+    turn: list[float]  # the motor vector that makes bearings grow
+
+
 class MapModel(Model):
-    """Section 8."""
+    """Section 8. Unlike other models it is kept when its parent is retracted."""
 
     sites: list[Site] = Field(default_factory=list)  # the one last visited comes last
     paths: list[Route] = Field(default_factory=list)
     next_id: int = Field(default=1, ge=1)
     calibration: Calibration | None = None
     gauge: Gauge | None = None
+    basis: Basis | None = None
 
     @property
     def places(self) -> list[Place]:

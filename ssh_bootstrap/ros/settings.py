@@ -6,7 +6,7 @@ from dataclasses import Field, dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ssh_bootstrap.agent.keeper import SavedModel
+from ssh_bootstrap.agent.keeper import MODEL_FILE, SavedModel
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.samples import Dimensions
 
@@ -40,7 +40,7 @@ class Settings:
 
     def model_to_load(self) -> str:
         """A real robot's checkpoint comes first, or a restart would lose what it had learned."""
-        checkpoint = Path(self.out, "model.json").expanduser()
+        checkpoint = Path(self.out, MODEL_FILE).expanduser()
         return str(checkpoint) if self.real_time and checkpoint.exists() else self.model
 
     def saved_model(self, fitting: Dimensions | None = None) -> SavedModel | None:

@@ -4,15 +4,14 @@ import json
 from pathlib import Path
 
 from ssh_bootstrap.agent.board import MODELS, Progress
-from ssh_bootstrap.agent.keeper import SavedModel
+from ssh_bootstrap.agent.keeper import MODEL_FILE, SavedModel
 from ssh_bootstrap.agent.status import status_of
 from ssh_bootstrap.core.errors import InputError
-from ssh_bootstrap.core.files import make_folder, new_run_folder, write_atomically
+from ssh_bootstrap.core.files import make_folder, new_run_folder
 from ssh_bootstrap.core.samples import Dimensions
 from ssh_bootstrap.report import words
 from ssh_bootstrap.ros.learner_topics import CHOICES, STATUS
 from ssh_bootstrap.ros.stage_node import StageNode
-from ssh_bootstrap.topology.export import as_graphml
 
 REPEAT_SECONDS = 1.0
 TASKS = {
@@ -27,7 +26,7 @@ TASKS = {
 class SupervisorNode(StageNode):
     def open(self) -> None:
         super().open()
-        self._path = make_folder(Path(self.settings.out or new_run_folder())) / "model.json"
+        self._folder = make_folder(Path(self.settings.out or new_run_folder())).absolute()
         self._loaded = self.settings.model_to_load()
         self._publish_status = self.advertise(STATUS)
         self._publish_choices = self.advertise(CHOICES)
@@ -36,19 +35,18 @@ class SupervisorNode(StageNode):
         self._announced: tuple[object, ...] = ()
         self._told: set[str] = set()
         self._saved = self._milestone()
-        self._last_with_map: SavedModel | None = None
         # `ros2 topic echo` asks for a latched message only if it has already found the publisher.
         self.every(REPEAT_SECONDS, self._repeat_choices)
 
     def start(self, dimensions: Dimensions) -> None:
-        self.get_logger().info(f"What is learned will be saved in {self._path.absolute()}")
+        self.get_logger().info(f"What is learned will be saved in {self._folder}")
         if self._loaded:
             self.get_logger().info(f"Carrying on from {self._loaded}")
         super().start(dimensions)
 
     def close(self) -> None:
         if self.board.raw_sense and self._save():
-            self.get_logger().info(f"Saved {self._path.absolute()}")
+            self.get_logger().info(f"Saved {self._folder / MODEL_FILE}")
 
     def publish_changes(self) -> None:
         super().publish_changes()
@@ -108,18 +106,10 @@ class SupervisorNode(StageNode):
         )
 
     def _save(self) -> bool:
-        """False if nothing is learned yet, which must not replace an earlier run's file."""
-        knowledge = self.board.knowledge()
-        if self._last_with_map and not self.board.map():
-            self._last_with_map.save(self._path.with_name("model.before-repair.json"))
-            self._last_with_map = None
-        if not (self.dimensions and knowledge.depth):
+        """False if there is nothing to save yet."""
+        if not self.dimensions:
             return False
         # A model can get here before the sample at which it was fitted does.
-        steps = max(self.steps, knowledge.revision + 1)
+        steps = max(self.steps, self.board.knowledge().revision + 1)
         saved = SavedModel.of(self.board, self.dimensions, self.method, self.seed, steps)
-        saved.save(self._path)
-        if (places := saved.map_model) and places.places:
-            self._last_with_map = saved
-            write_atomically(self._path.with_name("map.graphml"), as_graphml(places))
-        return True
+        return bool(saved.keep_in(self._folder))

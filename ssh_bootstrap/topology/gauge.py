@@ -4,7 +4,7 @@ import numpy as np
 
 from ssh_bootstrap.control.dynamic import MARGIN_SIGMAS
 from ssh_bootstrap.control.plant import Plant
-from ssh_bootstrap.core.maps import Contours, Gauge, MapModel, Site
+from ssh_bootstrap.core.maps import Basis, Contours, Gauge, MapModel, Site
 from ssh_bootstrap.core.models import Knowledge
 from ssh_bootstrap.core.numeric import bearings_of, wrap
 
@@ -21,32 +21,41 @@ def closer(plant: Plant) -> Gauge:
     """A smaller margin, as far as the noise allows."""
     dynamic, ruler = plant.dynamic, plant.ruler
     least = min(dynamic.margin, MARGIN_SIGMAS * plant.noise / ruler.gain(dynamic.target))
-    margin = max(CLOSER * dynamic.margin, least)
-    nearer = plant.variable.polarity * (dynamic.margin - margin)
-    return Gauge(target=ruler.value(ruler.distance(dynamic.target) - nearer), margin=margin)
+    return _at_margin(plant, max(CLOSER * dynamic.margin, least))
 
 
-def handed_down(model: MapModel, old: Plant, new: Plant) -> MapModel | None:
-    """The map for behaviours that were learned again; None if they steer by another sensor."""
-    before, after = _bearings(old), _bearings(new)
-    shared = [channel for channel in before if channel in after]
-    if len(shared) < len(before) / 2 or old.variable.polarity != new.variable.polarity:
-        return None
-    steps = [wrap(np.diff([ring[channel] for channel in shared])) for ring in (before, after)]
-    mirrored = np.median(steps[0] * steps[1]) < 0
-    # Each sensor's gain is learned only roughly, so lengths are kept by the time that they take.
-    margin = old.dynamic.margin * new.speed / old.speed
-    return model.but(
-        sites=[_mirrored(site) if mirrored else site for site in model.sites],
-        gauge=Gauge(target=old.dynamic.target, margin=margin),
-        calibration=None,
+def basis_of(plant: Plant) -> Basis:
+    image = plant.signals.model.image
+    assert image
+    return Basis(
+        bearings=dict(zip(image.channels, bearings_of(image.positions).tolist(), strict=True)),
+        polarity=plant.variable.polarity,
+        target=plant.dynamic.target,
+        steps=plant.dynamic.margin / plant.speed,
+        turn=plant.command(0.0, np.sign(plant.spin)).tolist(),
     )
 
 
-def _bearings(plant: Plant) -> dict[int, float]:
-    image = plant.signals.model.image
-    assert image
-    return dict(zip(image.channels, bearings_of(image.positions).tolist(), strict=True))
+def handed_down(model: MapModel, plant: Plant) -> MapModel:
+    """The map for behaviours that were learned again: the robot has changed, and not its room."""
+    old, new = model.basis, basis_of(plant)
+    assert old
+    # Each sensor's gain is learned only roughly, so lengths are kept by the time that they take.
+    margin = old.steps * plant.speed
+    shared = [channel for channel in old.bearings if channel in new.bearings]
+    if len(shared) >= len(old.bearings) / 2 and old.polarity == new.polarity:
+        gaps = [wrap(np.diff([one.bearings[channel] for channel in shared])) for one in (old, new)]
+        mirrored, gauge = np.median(gaps[0] * gaps[1]) < 0, Gauge(target=old.target, margin=margin)
+    else:  # they steer by another sensor, so only the motors are left to compare
+        mirrored, gauge = np.dot(old.turn, new.turn) < 0, _at_margin(plant, margin)
+    sites = [_mirrored(site) if mirrored else site for site in model.sites]
+    return model.but(sites=sites, gauge=gauge, calibration=None)
+
+
+def _at_margin(plant: Plant, margin: float) -> Gauge:
+    dynamic, ruler = plant.dynamic, plant.ruler
+    nearer = plant.variable.polarity * (dynamic.margin - margin)
+    return Gauge(target=ruler.value(ruler.distance(dynamic.target) - nearer), margin=margin)
 
 
 def _mirrored(site: Site) -> Site:

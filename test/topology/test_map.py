@@ -1,12 +1,14 @@
 """Whole runs through the public names, against ground truth."""
 
 import json
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
 import pytest
 
 from ssh_bootstrap import Agent
+from ssh_bootstrap.agent.board import MODELS
 from ssh_bootstrap.evaluation.journeys import find_itself, trip
 from ssh_bootstrap.evaluation.scores import score
 from ssh_bootstrap.evaluation.trial import Trial
@@ -206,6 +208,41 @@ def test_places_names_and_the_goal_outlast_a_repair(ell, kind):
     assert (status["places"], status["names"]) == (ell.agent.status()["places"], {"hall": 2})
 
 
+def test_a_model_saved_in_mid_repair_keeps_places_and_names(ell, tmp_path):
+    robot, truth = ell.simulator.robot, ell.log.first_stands()
+    broken = robot.but(faults=robot.faults.but(mishap={"at": 5, "kind": "sensor dies"}))
+    agent = Agent.restore(ell.agent.snapshot())
+    agent.name_place(2, "hall")
+    trial = Trial(Simulator(ELL, broken, seed=2), agent, "map")
+    for stage in ("sensory", "control", "mapping"):
+        while trial.agent.status()["stage"] != stage:
+            next(trial.run())
+        model, graph = trial.agent.snapshot().keep_in(tmp_path)
+        assert nx.read_graphml(graph, node_type=int).nodes[2]["name"] == "hall"
+        trial.agent = Agent.load(model)
+    assert trial.finish(5).agent.status()["names"] == {"hall": 2}
+    for place in truth:
+        assert trip(trial, place, truth[place]) < 0.15
+
+
+def test_places_pass_to_another_array_when_the_one_that_drew_them_dies(map_of):
+    trial = map_of(ELL, "two_arrays", noise=0.005, lag=0)
+    truth, saved, harness = trial.log.first_stands(), trial.agent.snapshot(), trial.harness
+    dead = np.isin(range(saved.dimensions.n_senses), saved.motor_model.image.channels)
+    trial.harness = SimpleNamespace(sense=lambda r: harness.sense(r) * ~dead, motors=harness.motors)
+    trial.agent = Agent.restore(saved.but(**dict.fromkeys(MODELS)))
+    next(_ for _ in trial.run(600) if trial.agent.status()["places"])
+    for place in truth:
+        assert trip(trial, place, truth[place]) < 0.15
+
+
+def test_a_forgotten_map_is_not_saved_and_its_ids_are_not_reused(ell):
+    agent = Agent.restore(ell.agent.snapshot())
+    agent.forget("mapping")
+    trial = Trial(Simulator(BOX, ell.simulator.robot), Agent.restore(agent.snapshot()), "map")
+    assert trial.finish().agent.status()["places"] == [7, 8, 9, 10]
+
+
 def test_it_maps_from_nearer_the_walls_where_its_margin_shuts_it_in(ell):
     posts = [{"circle": (0.7 + 0.9 * index, 1.4, 0.2)} for index in range(3)]
     hall = World(room={"box": (0, 0, 3.2, 3.4)}, obstacles=posts, start=(1.6, 0.5))
@@ -267,7 +304,7 @@ def test_a_refused_request_changes_nothing(ell, call):
     "spoil",
     [
         lambda model: model.update(next_id=1),
-        lambda model: model.update(parent=1),
+        lambda model: model.update(basis=None),
         lambda model: model["sites"][0]["contours"]["normals"].pop(),
         lambda model: model["sites"][0]["places"][0].update(station=10**6),
         lambda model: model["sites"][0]["places"][0].update(senses=[[0.5]]),
