@@ -11,6 +11,7 @@ import numpy as np
 
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.numeric import Floats
+from ssh_bootstrap.core.samples import MAX_MOTORS
 from ssh_bootstrap.inspection.bag_topics import TRANSFORMS, TWISTS, Topics
 from ssh_bootstrap.inspection.mounts import Mounts
 from ssh_bootstrap.inspection.recording import (
@@ -136,6 +137,10 @@ class _Bag:
             return None
         rows = self._rows(motors)
         times, values = rows[:, 0], rows[:, 1:]
+        if values.shape[1] > MAX_MOTORS:
+            raise InputError(
+                f"--motors: {motors} has {values.shape[1]} numbers, and the limit is {MAX_MOTORS}"
+            )
         twist = self._storage.kinds[motors] in TWISTS
         impossible = ~(np.abs(values) < (POSSIBLE if twist else np.inf))
         if impossible.any():

@@ -4,6 +4,7 @@ import csv
 import itertools
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -24,9 +25,14 @@ def number(cell: str) -> float | None:
         return float(cell)
     except ValueError:
         try:
-            return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+            return float(_plain(cell).replace(",", "."))
         except ValueError:
             return math.nan if cell.strip().lower() in BLANKS else None
+
+
+def _plain(cell: str) -> str:
+    """Full-width and typographic signs as their ASCII forms."""
+    return unicodedata.normalize("NFKC", cell).replace("\N{MINUS SIGN}", "-")
 
 
 class Cells:
@@ -121,7 +127,7 @@ def _numbers(row: list[str]) -> int:
 
 
 def _refuse_thousands(cells: list[str]) -> None:
-    commas = [cell for cell in cells if "," in cell]
+    commas = [cell for cell in map(_plain, cells) if "," in cell]
     if commas and all(map(GROUPED.fullmatch, commas)):
         raise InputError(
             f"{commas[0]!r} could hold a decimal comma or a thousands separator; "

@@ -25,7 +25,7 @@ class Inspection:
     senses: list[Senses]  # one for each source
     driving: Driving
     witness: Senses  # the source by which the driving was judged
-    response: Response | None
+    response: Response | None  # of the first source, if that is a laser
 
     def to_data(self) -> dict[str, Any]:
         """JSON-ready. Channels count on from one source to the next."""
@@ -73,7 +73,9 @@ def inspect(recording: Recording) -> Inspection:
     driving, response = _study_driving(senses[0], commands)
     witness = senses[0]
     for other in senses[1:]:
-        if not _answers(driving) and _answers(second := study_motors(other, commands)):
+        if _answers(driving) or driving.crossed:
+            break
+        if _answers(second := study_motors(other, commands)):
             driving, witness = second, other
     if commands.measured:
         driving = replace(driving, latency=Lack.ODOMETRY_ONLY, dead_bands=Lack.ODOMETRY_ONLY)

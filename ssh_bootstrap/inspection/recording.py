@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ssh_bootstrap.core.numeric import TAU, Floats
+from ssh_bootstrap.core.numeric import TAU, Floats, wrap
 from ssh_bootstrap.robot.scans import Bins, Scan
 
 Row = TypeVar("Row")
@@ -134,7 +134,7 @@ def commands_from_poses(name: str, poses: Floats) -> Commands | None:
     seconds, east, north, turn = np.diff(poses, axis=0).T
     if not (east.any() or north.any() or turn.any()):
         return None
-    turn = (turn + np.pi) % TAU - np.pi
+    turn = wrap(turn)
     shift = (east + 1j * north) * np.exp(-1j * (poses[:-1, 3] + turn / 2))
     values = np.column_stack([shift.real, np.zeros(len(turn)), turn]) / seconds[:, None]
     return Commands(name, TWIST, poses[:-1, 0], values, measured=True)

@@ -88,7 +88,8 @@ def _counts(column: Floats, places: Floats, name: str) -> bool:
         return False
     steps = np.diff(column[np.isfinite(column)])
     if CLOCK_NAME.search(name):
-        return bool(np.mean(steps >= 0) > 0.95 and steps.any())
+        # It may be coarse, or start again. A sonar called us_1 falls as often as it rises.
+        return bool(steps.any() and np.mean(steps[steps != 0] > 0) > 0.9)
     return bool(len(places) > 30 and np.mean(steps > 0) > 0.99)
 
 

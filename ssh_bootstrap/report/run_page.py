@@ -59,10 +59,7 @@ def _feature_table(static: StaticModel) -> Table:
     names: dict[str, list[str]] = {}
     for test in static.tests:
         names.setdefault(test.verdict, []).append(test.feature)
-    shown = {
-        verdict: ", ".join(found[:40]) + (f" and {len(found) - 40} more" if found[40:] else "")
-        for verdict, found in names.items()
-    }
+    shown = {verdict: words.some(found, 40) for verdict, found in names.items()}
     return [("verdict", "features"), *sorted(shown.items())]
 
 

@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator
 from ssh_bootstrap.agent.board import Board
 from ssh_bootstrap.evaluation.anatomy import Scores
 
+SHAPES = {"ring": "a ring", "arc": "an arc", "grid": "a grid"}
+EFFECTS = {"rotate": "turns it on the spot", "translate": "drives it straight"}
+
 
 def describe(board: Board, scores: Scores) -> Iterator[str]:
     for part in (senses, motors, control, views, places):
@@ -13,12 +16,12 @@ def describe(board: Board, scores: Scores) -> Iterator[str]:
 
 
 def senses(board: Board) -> Iterator[str]:
-    if model := board.knowledge().sensory:
-        for array in model.arrays:
-            article = "an" if array.shape == "arc" else "a"
+    knowledge = board.knowledge()
+    if model := knowledge.sensory:
+        for array in knowledge.arrays:
             listable = array.shape != "grid" and len(array.channels) <= 32
             order = f", in the order {_list(array.channels)}" if listable else ""
-            yield f"{len(array.channels)} senses form {article} {array.shape}{order}."
+            yield f"{len(array.channels)} senses form {SHAPES[array.shape]}{order}."
         if model.dead:
             yield f"Never changing: sense {_list(model.dead)}."
         if model.unsteady:
@@ -29,20 +32,21 @@ def motors(board: Board) -> Iterator[str]:
     if model := board.knowledge().motor:
         for primitive in model.primitives:
             vector = _list(f"{value:.2f}" for value in primitive.vector)
-            effect = "turns it on the spot" if primitive.kind == "rotate" else "drives it straight"
-            yield f"The motor vector ({vector}) {effect}."
+            yield f"The motor vector ({vector}) {EFFECTS[primitive.kind]}."
         if delay := round(sum(steps * share for steps, share in enumerate(model.response))):
             yield f"A command takes effect about {delay} step{'s' * (delay > 1)} late."
 
 
 def control(board: Board) -> Iterator[str]:
-    _, _, _, static, dynamic = board.knowledge()
+    _, motor, _, static, dynamic = board.knowledge()
     if static and static.variable:
         passed = [test.feature for test in static.tests if test.verdict == "state variable"]
-        extreme = "minimum" if static.variable.polarity > 0 else "maximum"
+        meaning = f"a tracked {'minimum' if static.variable.polarity > 0 else 'maximum'}"
+        if motor and motor.image and motor.image.shape == "grid":
+            meaning = "a local value"
         yield (
             f"Of {len(static.tests)} generated features it can control {len(passed)}, and steers "
-            f"by {static.variable.feature}, a tracked {extreme} of the array."
+            f"by {static.variable.feature}, {meaning} of the array."
         )
     if static and (gas := static.gas):
         yield (
@@ -107,6 +111,11 @@ def verdict(board: Board, scores: Scores) -> Iterator[str]:
             f"The map {verdict} the room's true corners and islands. Making it took "
             f"{scores['effort']:.1f} times the length of the contours."
         )
+
+
+def some(items: Iterable[str], most: int = 16) -> str:
+    listed = list(items)
+    return _list(listed[:most]) + f" and {len(listed) - most} more" * (len(listed) > most)
 
 
 def _list(items: Iterable[object]) -> str:

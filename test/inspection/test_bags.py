@@ -62,6 +62,11 @@ def test_what_is_missing_is_named(bags, run_inspect, new_bag, tmp_path):
     assert "no LaserScan or Range topic to inspect; the bag holds /cmd_vel" in run_inspect(
         tmp_path / "blind"
     )
+    with new_bag(tmp_path / "wide") as bag:
+        bag.scan(0, [1.0] * 9, 0.0, 0.1, 3.0)
+        layout = bag.new("std_msgs/MultiArrayLayout", [], 0)
+        bag.write("/joints", 0, bag.new("std_msgs/Float64MultiArray", layout, np.ones(17)))
+    assert "/joints has 17 numbers" in run_inspect(tmp_path / "wide", "--motors", "joints")
     assert "on /front; the bag has /scan" in run_inspect(bags / "mcap", "--scan", "/front")
     assert "No such file" in run_inspect(tmp_path / "absent.db3")
     assert "name one of its recordings" in run_inspect(bags)

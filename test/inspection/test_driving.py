@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,8 +15,9 @@ from ssh_bootstrap.inspection.dead_band import find_dead_band
 from ssh_bootstrap.inspection.findings import Lack
 from ssh_bootstrap.inspection.inspect import inspect
 from ssh_bootstrap.inspection.matching import match
-from ssh_bootstrap.inspection.recording import TWIST, Commands, Recording, Stretches, laser_source
+from ssh_bootstrap.inspection.recording import TWIST, Commands, Recording, Source, Stretches, laser_source
 from ssh_bootstrap.report.inspection.finding import LACKS
+from ssh_bootstrap.report.inspection.page import render_inspection
 from ssh_bootstrap.report.inspection.words import findings
 from ssh_bootstrap.robot.scans import Scan
 
@@ -119,6 +121,18 @@ def test_one_wheel_running_backward_is_named(lidar_run):
     result = inspected(lidar_run, lidar_run.commands[:, ::-1] * (0.1, 10))
     assert "one wheel may run backward" in result["said"]
     assert [result[key] for key in ANSWERS] == [None] * 3
+
+
+def test_sonars_answer_and_the_page_is_drawn_when_the_laser_cannot(lidar_run, sonar_run):
+    laser = laser_source("/scan", lidar_run.times, scans_of(lidar_run), None)
+    names = [f"/sonar{number}" for number in range(16)]
+    sonars = Source("sonars", [{}] * 16, names, sonar_run.times, sonar_run.ranges)
+    # The laser's scans are of another drive.
+    sent = np.insert(sonar_run.commands, 1, 0.0, axis=1)
+    laser = replace(laser, times=laser.times + 70)
+    found = inspect(Recording([laser, sonars], Commands("/cmd_vel", TWIST, sonar_run.times, sent)))
+    assert found.to_data()["latency_s"] == pytest.approx(0.2, abs=0.05)
+    assert "Motion" in render_inspection("", found)
 
 
 def stairs(rng):

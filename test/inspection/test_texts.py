@@ -93,7 +93,9 @@ def test_a_dead_band_shows_in_a_table(simulate, tmp_path, run_inspect):
     assert result["dead_band"]["column 1"] == pytest.approx(0.18)
 
 
+FULL_WIDTH = {ord(sign): ord(sign) + 0xFEE0 for sign in "0123456789.-"}
 FORMS = {
+    "full width": lambda t: text(t[:9]) + text(t[9:10]).translate(FULL_WIDTH) + text(t[10:]),
     "spreadsheet": lambda t: "\ufeff" + text(t, ";", "\r\n").replace(".", ","),
     "tabs": lambda t: text(t, "\t"),
     "aligned": lambda t: text(t, "   "),
@@ -121,6 +123,12 @@ def test_a_table_reads_the_same_however_it_was_saved(rows, tmp_path, form):
     assert np.array_equal(other.sources[0].values, clean.sources[0].values)
     assert np.array_equal(other.commands.values, clean.commands.values)
     assert other.sources[0].times == pytest.approx(0.1 * np.arange(60))
+
+
+def test_a_sonar_named_like_a_clock_is_a_sense_even_if_it_seldom_changes(tmp_path):
+    table = [[f"{i // 10}", f"{30 if i % 40 == 7 else 200}", f"{i % 7}"] for i in range(200)]
+    (source,) = read_recording(saved(tmp_path, text([["secs", "us_1", "us_2"], *table]))).sources
+    assert source.labels == ["us_1", "us_2"]
 
 
 def test_names_that_are_angles_are_no_reading(rows, tmp_path):

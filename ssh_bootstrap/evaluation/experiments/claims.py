@@ -46,7 +46,6 @@ GENTLE_CURVE = (
     "sonar to the next, so the effect stays predictable. The runs that do fail mostly have a "
     "missing primitive or a broken ring, which is not the paper's reason."
 )
-CONVEX = "A wall is lost at a convex corner, whose curve is too tight for the published gains."
 
 
 class Claim(NamedTuple):
@@ -170,7 +169,8 @@ CLAIMS = (
     Claim("6.2", "Moved to the T, it learns the control level again", "yes", "t",
           follows, cause=CONTROL),
     Claim("6.3", "Moved to the empty room, its behaviours take it round", "yes", "empty",
-          column("lapped"), cause=CONVEX),
+          column("lapped"),
+          cause="A lap counts only at half of top speed or more, and without contact."),
     Claim("6.4", "In a narrow room, the sonars still form one group", "yes", "narrow",
           one_array(SONARS), cause=SHORT_WALK),
     Claim("6.4", "Failure: the scree diagram chooses four dimensions", "4", "narrow",

@@ -7,6 +7,7 @@ from ssh_bootstrap.core.numeric import wrap
 from ssh_bootstrap.inspection.findings import DeadBand, Estimate, Lack
 from ssh_bootstrap.inspection.inspect import Inspection, degrees
 from ssh_bootstrap.report.inspection.finding import LACKS, UNKNOWN, Finding, level
+from ssh_bootstrap.report.words import EFFECTS
 
 TF_TOLERANCE = math.radians(4.0)  # beyond the estimate's own error
 UNITS = {"advance": " m/s", "turn": " rad/s"}
@@ -20,7 +21,7 @@ def driving_findings(inspection: Inspection) -> Iterator[Finding]:
     for kind, vector, toward in driving.effects:
         assert commands
         parts = ", ".join(f"{m} {x:.2f}" for m, x in zip(commands.motors, vector, strict=True))
-        effect = "turns it on the spot" if kind == "rotate" else "drives it straight"
+        effect = EFFECTS[kind]
         effect += "" if toward is None else f", toward {inspection.witness.source.labels[toward]}"
         yield Finding("Motors", "sure", f"The command ({parts}) {effect}.")
 

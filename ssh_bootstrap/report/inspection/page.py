@@ -78,7 +78,7 @@ def _motion_figure(inspection: Inspection, response: Response) -> Figure:
     speeds, label = np.abs(response.travel), "speed, m/s"
     if isinstance(forward, Estimate):
         speeds, label = (response.travel * np.exp(-1j * forward.value)).real, "advance, m/s"
-    seconds = (response.times - inspection.witness.source.times[0])[:MAX_PAIRS]
+    seconds = (response.times - inspection.senses[0].source.times[0])[:MAX_PAIRS]
     for axes, measured, axis in ((turn, response.turning, 2), (advance, speeds, 0)):
         axes.plot(seconds, response.sent[:MAX_PAIRS, axis], color=INK, linewidth=1)
         axes.plot(seconds, measured[:MAX_PAIRS], ".", color=ACCENT, markersize=4)
@@ -89,7 +89,8 @@ def _motion_figure(inspection: Inspection, response: Response) -> Figure:
 
 def _scan_figure(inspection: Inspection) -> Figure:
     """The fullest scan, in its own frame, with the front and what is blocked."""
-    source, forward = inspection.witness.source, inspection.driving.forward
+    laser, forward = inspection.senses[0], inspection.driving.forward
+    source = laser.source
     assert source.angles is not None
     figure = Figure(figsize=(7.0, 4.4), layout="constrained")
     axes: Axes = figure.add_subplot(projection="polar")
@@ -97,7 +98,7 @@ def _scan_figure(inspection: Inspection) -> Figure:
     seen = np.isfinite(ranges)
     reach = 1.1 * float(np.quantile(ranges[seen], 0.9))
     axes.plot(source.angles[seen], ranges[seen], ".", color=INK, markersize=3, label="one scan, m")
-    if len(blocked := source.angles[inspection.witness.health.blocked]):
+    if len(blocked := source.angles[laser.health.blocked]):
         axes.vlines(blocked, 0, reach, color="#c9ced6", zorder=0, label="blocked")
     if isinstance(forward, Estimate):
         axes.plot([forward.value] * 2, [0, reach], color=ACCENT, linewidth=3, label="forward")

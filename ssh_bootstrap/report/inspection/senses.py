@@ -1,6 +1,6 @@
 """What was found of the channels and their order, in plain words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from ssh_bootstrap.inspection.channels import FEW_BEAMS
 from ssh_bootstrap.inspection.findings import Lack
 from ssh_bootstrap.inspection.senses import Layout, Senses
 from ssh_bootstrap.report.inspection.finding import LACKS, UNKNOWN, Finding, level
+from ssh_bootstrap.report.words import SHAPES, some
 
 MAX_LISTED = 32
 
@@ -41,7 +42,7 @@ def _health(senses: Senses) -> Iterator[Finding]:
         pairs = (
             f"{source.labels[copy]} of {source.labels[first]}" for copy, first in copies.items()
         )
-        yield Finding("Channels", level(swept), f"An exact copy: {_some(pairs)}.")
+        yield Finding("Channels", level(swept), f"An exact copy: {some(pairs)}.")
     if senses.noisy:
         noisy = np.isin(np.arange(len(dead)), senses.noisy)
         yield Finding("Channels", "likely", f"Only noise or drift: {_names(senses, noisy)}.")
@@ -69,10 +70,9 @@ def _order(senses: Senses) -> Iterator[Finding]:
 
 def _layout(senses: Senses, layout: Layout) -> Iterator[str]:
     source, array = senses.source, layout.array
-    shape = f"{'an' if array.shape == 'arc' else 'a'} {array.shape}"
     count, total = len(array.channels), len(source.labels)
     share = f"All {total}" if count == total else f"{count} of the {total}"
-    yield f"{share} channels of {source.name} form {shape}."
+    yield f"{share} channels of {source.name} form {SHAPES[array.shape]}."
     if array.shape == "grid":
         return
     declared = "the declared order" if source.scans else "the order of their names"
@@ -93,19 +93,14 @@ def _layout(senses: Senses, layout: Layout) -> Iterator[str]:
             pairs = (
                 f"{source.labels[a]} is beside {source.labels[b]}" for a, b in layout.surprises
             )
-            yield f"Unexpectedly, {_some(pairs)}."
+            yield f"Unexpectedly, {some(pairs)}."
 
 
 def _names(senses: Senses, flags: Bools) -> str:
     """Columns and topics one by one, and beams as sectors."""
     labels, chosen = senses.source.labels, np.flatnonzero(flags)
     if not senses.source.scans:
-        return _some(labels[channel] for channel in chosen)
+        return some(labels[channel] for channel in chosen)
     runs = np.split(chosen, np.flatnonzero(np.diff(chosen) > 1) + 1)
     sectors = (labels[run[0]] + f" to {labels[run[-1]]}" * (len(run) > 1) for run in runs)
-    return f"{len(chosen)} beam{'s' * (len(chosen) > 1)}, at {_some(sectors)}"
-
-
-def _some(items: Iterable[str]) -> str:
-    listed = list(items)
-    return ", ".join(listed[:16]) + f" and {len(listed) - 16} more" * (len(listed) > 16)
+    return f"{len(chosen)} beam{'s' * (len(chosen) > 1)}, at {some(sectors)}"
