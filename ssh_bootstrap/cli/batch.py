@@ -1,31 +1,28 @@
-"""What `sweep` and `paper` share: running many jobs, with a progress bar and a way to resume."""
+"""What `sweep`, `paper` and `rl` share: running many jobs, with a progress bar and a way to resume."""
 
 import argparse
-import json
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
-from ssh_bootstrap.cli.options import add_out_option, add_worker_options
+from ssh_bootstrap.cli.options import add_out_option, whole_number
 from ssh_bootstrap.core.files import make_folder, new_run_folder
+from ssh_bootstrap.evaluation.sweep.journal import gather
 from ssh_bootstrap.evaluation.sweep.plan import Job, Row
 from ssh_bootstrap.evaluation.sweep.workers import run_locally, run_on_cluster
 
 
 def add_batch_options(parser: argparse.ArgumentParser) -> None:
     add_out_option(parser)
-    add_worker_options(parser)
+    parser.add_argument("--workers", type=whole_number, help="processes (default: one a core)")
     parser.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler to run on instead")
 
 
 def run_batch(jobs: Sequence[Job], arguments: argparse.Namespace) -> tuple[Path, list[Row]]:
     """The output folder, and the rows in the order of the jobs."""
-    # Imported late, so that a refusal does not wait for scipy.stats.
-    from ssh_bootstrap.evaluation.sweep.results import gather
-
     out = make_folder(arguments.out or new_run_folder())
     runner = partial(run_locally, workers=arguments.workers)
     if arguments.cluster:
@@ -37,16 +34,6 @@ def run_batch(jobs: Sequence[Job], arguments: argparse.Namespace) -> tuple[Path,
         print(f"ssh-bootstrap: to resume, run it again with --out {out}", file=sys.stderr)
         raise
     return out, [found[job.key] for job in jobs]
-
-
-def tables_as_json(tables: Mapping[str, Sequence[Sequence[str]]]) -> str:
-    """Each table as a list of records, keyed by its first row."""
-    return json.dumps(
-        {
-            name: [dict(zip(header, line, strict=True)) for line in lines]
-            for name, (header, *lines) in tables.items()
-        }
-    )
 
 
 def exit_status(rows: Sequence[Row]) -> int:

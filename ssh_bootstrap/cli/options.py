@@ -25,10 +25,6 @@ def add_out_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_worker_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--workers", type=whole_number, help="processes (default: one a core)")
-
-
 def whole_number(text: str) -> int:
     if (number := int(text)) < 0:
         raise argparse.ArgumentTypeError("must be 0 or more")

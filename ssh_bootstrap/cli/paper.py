@@ -4,7 +4,7 @@ import argparse
 
 import numpy as np
 
-from ssh_bootstrap.cli.batch import add_batch_options, exit_status, run_batch, tables_as_json
+from ssh_bootstrap.cli.batch import add_batch_options, exit_status, run_batch
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.files import make_folder, write_atomically
 
@@ -27,10 +27,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     # Imported late, so that a refusal does not wait for scipy.stats and matplotlib.
     from ssh_bootstrap.evaluation.experiments.protocols import PROTOCOLS, experiments, room_by_room
-    from ssh_bootstrap.evaluation.sweep.results import as_csv
     from ssh_bootstrap.report import paper_tables
     from ssh_bootstrap.report.paper_page import render_paper
-    from ssh_bootstrap.report.sweep_page import aligned
+    from ssh_bootstrap.report.tables import aligned, as_csv, as_json
 
     if arguments.quick:
         jobs = experiments(1, [name for name in PROTOCOLS if name != "budget"])
@@ -43,14 +42,13 @@ def run(arguments: argparse.Namespace) -> int:
     for row in rows:
         if "arrays" in row:
             np.savez_compressed(folder / f"{row['experiment']}-{row['seed']}.npz", **row["arrays"])
-    measured = [{name: value for name, value in row.items() if name != "arrays"} for row in rows]
-    write_atomically(out / "runs.csv", as_csv(measured))
-    write_atomically(out / "results.md", paper_tables.as_markdown(rows))
+    write_atomically(out / "runs.csv", as_csv(rows, without="arrays"))
+    write_atomically(out / "results.md", paper_tables.results_md(rows))
     write_atomically(out / "paper.html", render_paper(rows))
 
     tables = {"claims": paper_tables.claims_table(rows), "budget": paper_tables.budget_table(rows)}
     if arguments.json:
-        print(tables_as_json(tables))
+        print(as_json(tables))
     else:
         print(*map(aligned, tables.values()), "\n".join(paper_tables.headline(rows)), sep="\n\n")
         print(f"Wrote paper.html, results.md, runs.csv and arrays/ in {out}")

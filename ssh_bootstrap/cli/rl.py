@@ -3,7 +3,7 @@
 import argparse
 import importlib.util
 
-from ssh_bootstrap.cli.batch import add_batch_options, exit_status, run_batch, tables_as_json
+from ssh_bootstrap.cli.batch import add_batch_options, exit_status, run_batch
 from ssh_bootstrap.cli.options import whole_number
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.files import write_atomically
@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--robot", default="tank", help="a YAML file or a shipped name (default: tank)")
     add("--worlds", nargs="+", default=["t", "random"], help="the same (default: t random)")
     add("--seeds", type=int, default=20, help="runs in each world (default: 20)")
-    add("--first-seed", type=whole_number, default=23000, help="(default: 23000)")
+    add("--first-seed", type=whole_number, default=23000, help="of those runs (default: 23000)")
     add("--episodes", type=int, default=40, help="in each run (default: 40)")
     add_batch_options(parser)
     add("--json", action="store_true", help="print only the tables")
@@ -29,10 +29,9 @@ def run(arguments: argparse.Namespace) -> int:
     if not importlib.util.find_spec("gymnasium"):
         raise InputError("rl needs Gymnasium: install the package's [gym] extra")
     # Imported late, as Gymnasium is an extra.
-    from ssh_bootstrap.evaluation.sweep.results import as_csv
     from ssh_bootstrap.gym.benchmark import lessons
     from ssh_bootstrap.report import rl_page
-    from ssh_bootstrap.report.sweep_page import aligned
+    from ssh_bootstrap.report.tables import aligned, as_csv, as_json
 
     worlds = list(dict.fromkeys(arguments.worlds))
     jobs = list(
@@ -45,8 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         for row in rows
         for number, episode in enumerate(row.get("episodes", ()), 1)
     ]
-    runs = [{name: value for name, value in row.items() if name != "episodes"} for row in rows]
-    write_atomically(out / "runs.csv", as_csv(runs))
+    write_atomically(out / "runs.csv", as_csv(rows, without="episodes"))
     write_atomically(out / "episodes.csv", as_csv(episodes))
     write_atomically(out / "rl.html", rl_page.render_rl(rows, arguments.episodes))
 
@@ -55,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
         "climbing": rl_page.climbing_table(rows),
     }
     if arguments.json:
-        print(tables_as_json(tables))
+        print(as_json(tables))
     else:
         print(*map(aligned, tables.values()), sep="\n\n")
         print(f"Wrote rl.html, runs.csv and episodes.csv in {out}")

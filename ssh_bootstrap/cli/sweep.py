@@ -20,19 +20,17 @@ def run(arguments: argparse.Namespace) -> int:
 
     # Imported late, so that a refusal does not wait for scipy.stats and matplotlib.
     from ssh_bootstrap.evaluation.sweep import results
-    from ssh_bootstrap.report.sweep_page import render_sweep, summary_text
+    from ssh_bootstrap.report.sweep_page import render_sweep, summary_table
+    from ssh_bootstrap.report.tables import aligned, as_csv
 
     out, rows = run_batch(jobs, arguments)
-    summaries = results.summarise(rows)
-    write_atomically(out / "runs.csv", results.as_csv(rows))
-    write_atomically(out / "summary.csv", results.as_csv(results.summary_rows(summaries)))
+    summaries = results.summarise(rows, jobs[0].until)
+    write_atomically(out / "runs.csv", as_csv(rows))
+    write_atomically(out / "summary.csv", as_csv(results.summary_rows(summaries)))
     write_atomically(out / "summary.html", render_sweep(str(arguments.file), rows, summaries))
     if arguments.json:
         print(json.dumps(results.summary_rows(summaries)))
     else:
-        print(
-            summary_text(summaries),
-            f"Wrote runs.csv, summary.csv and summary.html in {out}",
-            sep="\n",
-        )
+        print(aligned(summary_table(summaries)))
+        print(f"Wrote runs.csv, summary.csv and summary.html in {out}")
     return exit_status(rows)

@@ -11,9 +11,9 @@ from ssh_bootstrap.evaluation.experiments.findings import (
     runs_of,
     tally,
 )
+from ssh_bootstrap.evaluation.intervals import Estimate, median
 from ssh_bootstrap.evaluation.sweep.plan import Row
-from ssh_bootstrap.evaluation.sweep.results import Estimate, median
-from ssh_bootstrap.report.sweep_page import interval_text
+from ssh_bootstrap.report.tables import as_markdown, interval_text
 
 FEW_SEEDS = 10
 ROOMS = {"example": "first", "cluttered": "cluttered"}
@@ -76,24 +76,20 @@ def causes_table(rows: Sequence[Row]) -> list[list[str]]:
     return [["claims", "cause"], *(["; ".join(texts), cause] for cause, texts in claims.items())]
 
 
-def as_markdown(rows: Sequence[Row]) -> str:
-    def table(cells: list[list[str]]) -> str:
-        lines = [cells[0], ["---"] * len(cells[0]), *cells[1:]]
-        return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
+def results_md(rows: Sequence[Row]) -> str:
     seeds = len({row["seed"] for row in rows})
     parts = [
         "# The paper's experiments: results",
         f"Written by `ssh-bootstrap paper --seeds {seeds}`, as `results.md`.",
         "## Time to wall following",
         " ".join(headline(rows)),
-        table(budget_table(rows)),
+        as_markdown(budget_table(rows)),
         BUDGET_METHOD,
         "## Claims",
         CLAIMS_METHOD,
-        table(claims_table(rows)),
+        as_markdown(claims_table(rows)),
         "## Why some do not reproduce",
-        table(causes_table(rows)),
+        as_markdown(causes_table(rows)),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
 

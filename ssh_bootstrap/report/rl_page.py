@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from ssh_bootstrap.core.numeric import Floats
+from ssh_bootstrap.evaluation.intervals import median
 from ssh_bootstrap.evaluation.sweep.plan import Row
-from ssh_bootstrap.evaluation.sweep.results import median
 from ssh_bootstrap.report.figures import panels
 from ssh_bootstrap.report.page import Section, render
 from ssh_bootstrap.report.palette import ACCENT, CONTRAST, INK
-from ssh_bootstrap.report.sweep_page import interval_text
+from ssh_bootstrap.report.tables import interval_text
 
 COLOURS = {"primitives": INK, "soda": CONTRAST, "behaviors": ACCENT}
 LAST_SHARE = 0.25  # of the episodes, on which a run is judged

@@ -1,15 +1,17 @@
-"""A sweep's summary, as a page and as text."""
+"""A sweep's summary, as a table and a page."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
+from ssh_bootstrap.evaluation.intervals import Estimate
 from ssh_bootstrap.evaluation.sweep.plan import Row
-from ssh_bootstrap.evaluation.sweep.results import CONDITIONS, SHARES, Estimate, Summary
+from ssh_bootstrap.evaluation.sweep.results import CONDITIONS, SHARES, Summary
 from ssh_bootstrap.report.figures import panels
 from ssh_bootstrap.report.page import Section, render
 from ssh_bootstrap.report.palette import ACCENT
+from ssh_bootstrap.report.tables import interval_text
 
 HEADLINES = {
     "lapped": "lapped, %",
@@ -30,7 +32,7 @@ def render_sweep(title: str, rows: Sequence[Row], summaries: Sequence[Summary]) 
         "order-statistic 95% intervals, over the runs that got that far."
     )
     plots = [_plot(summaries[at : at + PER_PLOT]) for at in range(0, len(summaries), PER_PLOT)]
-    sections = [Section(f"{len(rows)} runs", [method], plots, _table(summaries))]
+    sections = [Section(f"{len(rows)} runs", [method], plots, summary_table(summaries))]
     if reasons := Counter((row["outcome"], row["reason"]) for row in rows if row["reason"]):
         counted = [(count, *why) for why, count in reasons.most_common()]
         sections.append(
@@ -39,16 +41,7 @@ def render_sweep(title: str, rows: Sequence[Row], summaries: Sequence[Summary]) 
     return render(title, sections)
 
 
-def summary_text(summaries: Sequence[Summary]) -> str:
-    return aligned(_table(summaries))
-
-
-def aligned(table: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
-
-
-def _table(summaries: Sequence[Summary]) -> list[list[str]]:
+def summary_table(summaries: Sequence[Summary]) -> list[list[str]]:
     rows = [[*CONDITIONS, "runs", *HEADLINES.values()]]
     for summary in summaries:
         cells = [interval_text(_shown(summary, name)) for name in HEADLINES]
@@ -59,13 +52,6 @@ def _table(summaries: Sequence[Summary]) -> list[list[str]]:
 def _shown(summary: Summary, name: str) -> Estimate | None:
     estimate = summary.estimates[name]
     return Estimate(*(100 * x for x in estimate)) if estimate and name in SHARES else estimate
-
-
-def interval_text(estimate: Estimate | None) -> str:
-    if estimate is None:
-        return "-"
-    value, low, high = (f"{x:.{0 if estimate.high >= 10 else 2}f}" for x in estimate)
-    return f"{value} ({low} to {high})"
 
 
 def _plot(summaries: Sequence[Summary]) -> Figure:

@@ -15,7 +15,14 @@ from ssh_bootstrap.inspection.dead_band import find_dead_band
 from ssh_bootstrap.inspection.findings import Lack
 from ssh_bootstrap.inspection.inspect import inspect
 from ssh_bootstrap.inspection.matching import match
-from ssh_bootstrap.inspection.recording import TWIST, Commands, Recording, Source, Stretches, laser_source
+from ssh_bootstrap.inspection.recording import (
+    TWIST,
+    Commands,
+    Recording,
+    Source,
+    Stretches,
+    laser_source,
+)
 from ssh_bootstrap.report.inspection.finding import LACKS
 from ssh_bootstrap.report.inspection.page import render_inspection
 from ssh_bootstrap.report.inspection.words import findings

@@ -5,8 +5,11 @@ import numpy as np
 import pytest
 
 from ssh_bootstrap.core.errors import InputError
+from ssh_bootstrap.evaluation.intervals import median, share
+from ssh_bootstrap.evaluation.sweep.journal import gather
 from ssh_bootstrap.evaluation.sweep.plan import Sweep, jobs_of
-from ssh_bootstrap.evaluation.sweep.results import as_csv, gather, median, share, summarise
+from ssh_bootstrap.evaluation.sweep.results import CONDITIONS, summarise
+from ssh_bootstrap.report.tables import as_csv
 
 JOBS = list(jobs_of(Sweep(worlds=["t"], seeds=3)))
 
@@ -24,11 +27,14 @@ def test_the_median_interval_covers_the_truth_95_times_in_100(count):
 
 
 def test_a_crash_counts_against_a_share_and_is_left_out_of_a_median():
-    rows = [{"world": "t", "lapped": True, "following_s": 50.0}, {"world": "t"}]
-    (summary,) = summarise(rows, by=["world"])
+    crashed = dict.fromkeys(CONDITIONS, "")
+    rows = [crashed | {"lapped": True, "following_s": 50.0}, crashed]
+    (summary,) = summarise(rows)
     assert summary.estimates["lapped"].value == 0.5
     assert summary.estimates["following_s"].value == 50
-    assert summary.estimates["follow_error_cm"] is None
+    assert summary.estimates["follow_error_cm"] is summary.estimates["map_right"] is None
+    assert summarise([crashed], "map")[0].estimates["map_right"].value == 0
+    assert summarise(rows, "follow")[0].estimates["lapped"] is None
 
 
 def test_a_row_cut_short_by_an_interruption_is_run_again(tmp_path):
