@@ -11,7 +11,6 @@ the motors after half a second with no command, as nothing here can if the cable
 import signal
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -70,8 +69,8 @@ def main(device, model=Path("serial_robot.json")):
         signal.signal(number, signal.default_int_handler)
     agent = Agent.load(model) if model.exists() else Agent(**dict(DRIVER.dimensions()))
     input("Put the robot a metre or so from a wall, and press Enter. Ctrl-C stops it.")
-    with serial.Serial(device, 115200, timeout=0.04) as port, ThreadPoolExecutor(1) as worker:
-        pilot, said = Pilot(DRIVER, agent, worker), None
+    with serial.Serial(device, 115200, timeout=0.04) as port:
+        pilot, said = Pilot(DRIVER, agent), None
         commands = drive(port, pilot)
         try:
             for _ in commands:
@@ -81,7 +80,7 @@ def main(device, model=Path("serial_robot.json")):
             pass
         finally:
             commands.close()
-            worker.submit(agent.save, model).result()
+            pilot.worker.submit(agent.save, model).result()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""What `sweep`, `paper` and `rl` share: running many jobs, with a progress bar and a way to resume."""
+"""What `sweep`, `paper` and `rl` share: many jobs, a progress bar and a way to resume."""
 
 import argparse
 import sys

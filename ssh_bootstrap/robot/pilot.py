@@ -1,6 +1,6 @@
 """The learner on a real robot with no ROS: readings in metres in, safe commands out."""
 
-from concurrent.futures import Executor, Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
 
 from ssh_bootstrap.agent.agent import Agent
@@ -16,16 +16,17 @@ from ssh_bootstrap.robot.scans import Scan
 class Pilot:
     """Wires a sampler, an agent and a governor as the ROS nodes are wired.
 
-    Given a `worker` with one thread, the agent runs there, and a slow fit cannot hold up the guard.
+    The agent runs on `worker`, where a slow fit cannot hold up the guard. Call it only from there.
+    With `lockstep`, `hear` waits for the agent, which is safe only if the robot is simulated.
     """
 
-    def __init__(self, driver: Driver, agent: Agent, worker: Executor | None = None) -> None:
+    def __init__(self, driver: Driver, agent: Agent, *, lockstep: bool = False) -> None:
         if agent.dimensions != driver.dimensions():
             raise InputError(f"the agent is for {agent.dimensions}, not {driver.dimensions()}")
         self.agent, self.governor = agent, Governor(driver)
         self._sampler = Sampler(driver)
         self._sampler.step = agent.steps
-        self._worker = worker
+        self.worker, self._lockstep = ThreadPoolExecutor(1, "agent"), lockstep
         self._answers: SimpleQueue[tuple[int, Future[Floats]]] = SimpleQueue()
         self._repairs = 0
 
@@ -34,11 +35,9 @@ class Pilot:
         if isinstance(reading, Scan) and index in self.governor.sensors:
             self.governor.see(index, reading, now)
         for sample in self._sampler.hear(index, reading, now):
-            answer: Future[Floats] = Future()
-            if self._worker:
-                answer = self._worker.submit(self._think, sample)
-            else:
-                answer.set_result(self._think(sample))
+            answer = self.worker.submit(self._think, sample)
+            if self._lockstep:
+                answer.result()
             self._await(sample.step, answer)
 
     def update(self, now: float) -> Floats | None:

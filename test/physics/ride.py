@@ -10,7 +10,7 @@ class Ride:
     def __init__(self, body, driver=None, agent=None):
         self.body, driver = body, driver or body.driver
         self.agent = agent or Agent(**dict(driver.dimensions()), seed=body.seed)
-        self.pilot = Pilot(driver, self.agent)
+        self.pilot = Pilot(driver, self.agent, lockstep=True)
         self.governor = self.pilot.governor
         self.scanning = True
         self.trace = []  # (seconds, position, heading, stage, behavior), a scan apart

@@ -1,4 +1,3 @@
-from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
@@ -17,13 +16,14 @@ def test_the_mujoco_robot_with_every_quirk_follows_walls_maps_and_goes_to_a_plac
     assert result["passed"], result
 
 
-def test_an_agent_that_hangs_on_its_worker_leaves_the_robot_standing():
+def test_an_agent_that_hangs_leaves_the_robot_standing():
     ride, release = Ride(Rover("lidar")), Event()
     ride.agent.step = lambda *_: release.wait() and [1.0, 0.0]
-    with ThreadPoolExecutor(1) as worker:
-        ride.pilot = Pilot(ride.body.driver, ride.agent, worker)
-        ride.governor = ride.pilot.governor
+    ride.pilot = Pilot(ride.body.driver, ride.agent)
+    ride.governor = ride.pilot.governor
+    try:
         ride.start().until(lambda: False, 25)
+    finally:
         release.set()
     assert ride.governor.reason == "no commands from the learner"
     assert not ride.body.outputs.any()

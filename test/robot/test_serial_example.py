@@ -36,7 +36,8 @@ class Line:
 def test_it_learns_to_follow_walls_untouched_and_ends_with_zero():
     rover = Rover("sonar and wheels", seed=1, world="first")
     line, agent = Line(rover), Agent(**dict(EXAMPLE["DRIVER"].dimensions()))
-    commands = EXAMPLE["drive"](line, Pilot(EXAMPLE["DRIVER"], agent), lambda: rover.seconds)
+    pilot = Pilot(EXAMPLE["DRIVER"], agent, lockstep=True)
+    commands = EXAMPLE["drive"](line, pilot, lambda: rover.seconds)
     following = 0
     for _ in commands:
         following += bool(agent.board.activity and agent.board.activity.behavior == "follow")
