@@ -95,9 +95,22 @@ def _neighbours(values: Floats) -> tuple[Floats, Floats]:
     return np.minimum(ring[:, :-2], ring[:, 2:]), np.maximum(ring[:, :-2], ring[:, 2:])
 
 
+def median(values: Floats) -> float:
+    """Of values without NaN. On a fit's small arrays a sort is far quicker than `np.median`."""
+    ordered, count = np.sort(values, axis=None), values.size
+    return float(ordered[(count - 1) // 2] + ordered[count // 2]) / 2 if count else math.nan
+
+
+def quantiles(values: Floats, *shares: float) -> Floats:
+    """(shares, rows): the same for `np.quantile`, along each row."""
+    ordered, places = np.sort(values), np.array(shares) * (values.shape[-1] - 1)
+    below, above = ordered[..., places.astype(int)], ordered[..., np.ceil(places).astype(int)]
+    return np.asarray((below + (above - below) * (places % 1)).T)
+
+
 def robust_weights(residuals: Floats, floor: float) -> Floats:
     """Cauchy weights, at the residuals' own scale or `floor` if that is larger."""
-    scale = max(MAD_TO_SIGMA * float(np.median(np.abs(residuals))), floor)
+    scale = max(MAD_TO_SIGMA * median(np.abs(residuals)), floor)
     return 1.0 / (1.0 + (residuals / (2.0 * scale)) ** 2)
 
 

@@ -12,8 +12,8 @@ from ssh_bootstrap.inspection.findings import Driving, Effect, Estimate, Lack
 from ssh_bootstrap.inspection.recording import TWIST, Commands
 from ssh_bootstrap.inspection.response import DELAYS, Totals
 from ssh_bootstrap.inspection.senses import Senses, as_experience, halves, period_of
-from ssh_bootstrap.sensorimotor.motion import MAX_LAG_SECONDS
 from ssh_bootstrap.sensorimotor.primitives import fit_primitives
+from ssh_bootstrap.sensorimotor.windows import MAX_LAG_SECONDS
 
 MAX_ROWS = 6000
 MAX_READINGS = 800_000

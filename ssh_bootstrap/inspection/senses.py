@@ -18,7 +18,8 @@ from ssh_bootstrap.inspection.order import (
     with_ends,
 )
 from ssh_bootstrap.inspection.recording import MIN_ROWS, Source
-from ssh_bootstrap.sensorimotor.layout import DENSE, SPARSE, differs, fit_layout
+from ssh_bootstrap.sensorimotor.dissimilarity import SPARSE
+from ssh_bootstrap.sensorimotor.layout import DENSE, differs, fit_layout
 
 MAX_READINGS = 800_000
 # The confidence from which a lone array is reported though unsettled; the latter if it is dense.

@@ -6,7 +6,8 @@ from scipy.spatial.distance import cdist
 from ssh_bootstrap.core.numeric import Bools, Floats, Ints, bridge_gaps
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.paper.constants import Constants
-from ssh_bootstrap.sensorimotor.dissimilarity import closed_groups, histograms
+from ssh_bootstrap.sensorimotor.dissimilarity import histograms
+from ssh_bootstrap.sensorimotor.groups import closed_groups
 
 
 def readings(experience: Experience) -> Floats:

@@ -8,7 +8,7 @@ from ssh_bootstrap.core.numeric import Floats, Ints, bearings_of
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.paper.constants import Constants
 from ssh_bootstrap.paper.groups import d1, groups, readings
-from ssh_bootstrap.sensorimotor.layout import MIN_ELEMENTS
+from ssh_bootstrap.sensorimotor.groups import MIN_ELEMENTS
 from ssh_bootstrap.sensorimotor.scaling import metric_scaling, relaxed_once
 
 DIMENSIONS = 2  # whatever the scree diagram says (footnote 22)

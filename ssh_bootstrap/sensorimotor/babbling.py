@@ -76,14 +76,15 @@ class Babbler:
         """Whether many channels have lately changed, and whether any has jumped."""
         if len(self._recent) < self._look:
             return False, False
-        values = bridge_gaps(np.array(self._recent).T)
-        changes = np.abs(np.diff(values))
-        span = np.ptp(values, axis=1)
-        jumped = (changes.max(axis=1) > 0.95 * span) & (span > 0.9)
+        values = bridge_gaps(np.array(self._recent).T).T
+        changes = (values[1:] - values[:-1]) ** 2
+        span = values.max(axis=0) - values.min(axis=0)
+        jumped = (changes.max(axis=0) > (0.95 * span) ** 2) & (span > 0.9)
+        variance = ((values - values.sum(axis=0) / len(values)) ** 2).sum(axis=0) / len(values)
         # White noise has steps of twice its variance.
-        smooth = (changes**2).mean(axis=1) < 0.7 * values.var(axis=1) - 1e-12
+        smooth = changes.sum(axis=0) / len(changes) < 0.7 * variance - 1e-12
         count = np.count_nonzero(smooth & ~jumped)
         fading = 1.0 - LOOK_SECONDS / 2 / FORGET_SECONDS
         self._richest = max(fading * self._richest, float(count))
-        enough = max(3, LIVELY_SHARE * len(values), RICH_SHARE * self._richest)
+        enough = max(3, LIVELY_SHARE * len(span), RICH_SHARE * self._richest)
         return bool(count >= enough), bool(jumped.any())

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssh_bootstrap.core.numeric import MAD_TO_SIGMA, Bools, Floats
+from ssh_bootstrap.core.numeric import MAD_TO_SIGMA, Bools, Floats, median
 from ssh_bootstrap.core.samples import Experience
 
 PILE_UP = 0.02  # an extreme that this share of the readings equal exactly is a saturation
 LAPSING = 0.1  # if this share of saturated readings have a lapse beside them, it is noise
+MAX_READINGS = 30_000  # enough to tell the noise by
 
 
 class Characters(NamedTuple):
@@ -32,7 +33,7 @@ def characterise(senses: Floats, read: Bools) -> Characters:
     clock = np.linspace(-1.0, 1.0, len(senses))
     trend = (clock @ (scaled - scaled.mean(axis=0)) / len(clock)) ** 2 / clock.var()
     drift = trend > 0.9 * variance
-    two_valued = np.isin(scaled, (0.0, 1.0)).all(axis=0, where=read)
+    two_valued = ((scaled == 0) | (scaled == 1) | ~read).all(axis=0)
     switch = two_valued | (span > 0.98) & (
         ((np.abs(scaled - 0.5) < 0.3) & read).mean(axis=0) < 0.002
     )
@@ -49,7 +50,7 @@ def without_saturated_noise(senses: Floats) -> Floats:
         at_end = senses == end
         lapses = senses[1:-1][at_end[:-2] & at_end[2:] & ~at_end[1:-1]]
         if len(lapses) > LAPSING * np.count_nonzero(at_end):
-            noise = MAD_TO_SIGMA * np.median(np.abs(lapses - end))
+            noise = MAD_TO_SIGMA * median(np.abs(lapses - end))
             senses = np.where(np.abs(senses - end) < min(3.5 * noise, 0.15), end, senses)
     return senses
 
@@ -61,22 +62,26 @@ def noise_levels(experience: Experience, channels: list[int]) -> tuple[float, fl
     array, and the smoother of the two counts.
     """
     values = experience.senses[:, channels]
-    starts = experience.windows(3)
-    in_time = np.stack([values[starts + offset] for offset in range(4)])
-    along = np.stack([values[:, offset : len(channels) - 3 + offset] for offset in range(4)])
-    levels = [level for runs in (in_time, along) if (level := _jerks(runs, values)) is not None]
-    low, middle, high = MAD_TO_SIGMA / math.sqrt(20) * np.min(levels or [np.zeros(3)], axis=0)
+    # Saturated readings hide their noise.
+    values = np.where((values > np.nanmin(values)) & (values < np.nanmax(values)), values, np.nan)
+    stride = values.size // MAX_READINGS + 1
+    starts = experience.windows(3)[::stride]
+    in_time = [values[starts + offset] for offset in range(4)]
+    along = [values[::stride, offset : len(channels) - 3 + offset] for offset in range(4)]
+    levels = [level for runs in (in_time, along) if (level := _jerks(*runs))]
+    low, middle, high = MAD_TO_SIGMA / math.sqrt(20) * np.min(levels or [[0.0] * 3], axis=0)
     return float(low), float(middle), float(high)
 
 
-def _jerks(runs: Floats, values: Floats) -> Floats | None:
-    """The median third difference in each third of the runs of four, by value."""
-    # Saturated readings hide their noise.
-    runs = runs[:, ((runs > np.nanmin(values)) & (runs < np.nanmax(values))).all(axis=0)]
-    if runs.shape[1] < 30:
-        return None
-    jerks = np.abs(np.diff(runs, 3, axis=0)[0])[np.argsort(runs.mean(axis=0))]
-    return np.array([np.median(third) for third in np.array_split(jerks, 3)])
+def _jerks(first: Floats, second: Floats, third: Floats, fourth: Floats) -> list[float]:
+    """The median third difference in each third of the runs of four, by value; none if too few."""
+    jerks = np.abs(fourth - first + 3 * (second - third))
+    known = ~np.isnan(jerks)
+    count = np.count_nonzero(known)
+    if count < 30:
+        return []
+    jerks = jerks[known][np.argsort((first + second + third + fourth)[known])]
+    return [median(jerks[part * count // 3 : (part + 1) * count // 3]) for part in range(3)]
 
 
 def saturation_limits(values: Floats, noise: tuple[float, float]) -> tuple[float, float]:

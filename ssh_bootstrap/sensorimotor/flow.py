@@ -7,11 +7,11 @@ from ssh_bootstrap.core.numeric import Floats, Ints
 
 
 class Comparison(NamedTuple):
-    """Pairs of frames, linearised about the rotation that was expected. One row a usable point."""
+    """Pairs of frames, linearised about the expected rotation. One entry a usable point."""
 
-    pairs: Ints
+    pairs: Ints  # in rising order
     change: Floats
-    basis: Floats  # (points, 3): the change for a unit of each motion
+    basis: Floats  # (3, points): the change for a unit of each motion
     spread: Floats  # the error to expect, from noise and from interpolating
 
 
@@ -22,8 +22,8 @@ class Flow(Protocol):
 
     def compare(self, starts: Ints, ends: Ints, turned: Floats) -> Comparison: ...
 
-    def sensitivities(self, motion: Floats) -> Floats:
-        """(points, k): how the last comparison depends on each of the array's own unknowns."""
+    def sensitivities(self, motion: Floats) -> list[Floats]:
+        """Rows, in blocks: how the last comparison depends on each of the array's own unknowns."""
 
     def adjust(self, corrections: Floats) -> None:
         """Move those unknowns."""

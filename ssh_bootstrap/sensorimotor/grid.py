@@ -12,6 +12,7 @@ from ssh_bootstrap.sensorimotor.scaling import metric_scaling, relaxed_once
 MIN_ELEMENTS = 9
 DISAGREEMENT = 0.2  # between the halves' layouts, as a share of their radius
 RELAXATIONS = 30
+HOSTS = 4  # the landmarks between which any other element is put
 
 
 def is_grid(distances: Floats, tour: Ints) -> bool:
@@ -29,10 +30,19 @@ def is_grid(distances: Floats, tour: Ints) -> bool:
     return bool(flat and np.mean(radii < 0.6 * np.median(radii)) > 0.07)
 
 
-def lay_out_grid(halves: Floats) -> tuple[Floats, float]:
-    """Positions of unit RMS radius, and how well the halves of the data agree, from 0 to 1."""
+def lay_out_grid(halves: Floats, guests: Floats) -> tuple[Floats, float]:
+    """Positions of unit RMS radius, and how well the halves of the data agree, from 0 to 1.
+
+    The landmarks come first. Each row of `guests` is another element's dissimilarity to them.
+    """
     disparity = procrustes(*(_embed(half) for half in halves))[2]
-    return _embed(halves.mean(axis=0)), min(1.0, DISAGREEMENT / float(np.sqrt(disparity) + 1e-12))
+    positions = _embed(halves.mean(axis=0))
+    pulls = (guests + 1e-6) ** -6
+    pulls *= pulls >= np.sort(pulls, axis=1)[:, -HOSTS, None]
+    positions = np.vstack([positions, pulls @ positions / pulls.sum(axis=1, keepdims=True)])
+    positions -= positions.mean(axis=0)
+    positions /= np.sqrt((positions**2).sum(axis=1).mean())
+    return positions, min(1.0, DISAGREEMENT / float(np.sqrt(disparity) + 1e-12))
 
 
 def _embed(distances: Floats) -> Floats:
@@ -49,4 +59,4 @@ def _embed(distances: Floats) -> Floats:
     positions = metric_scaling(paths)[0][:, :2]
     for _ in range(RELAXATIONS):
         positions = relaxed_once(positions, paths)
-    return np.asarray(positions / np.sqrt((positions**2).sum(axis=1).mean()))
+    return positions

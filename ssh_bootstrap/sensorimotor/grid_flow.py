@@ -29,7 +29,7 @@ class GridFlow:
         gradient = (inner + (before - after)[:, :, 1:] / 2) / (ends - starts)[:, None, None]
         self._gradient = gradient @ np.array([1, 1j])
         around = (gradient * quarter_turn(self._points)).sum(axis=2, keepdims=True)
-        basis = -np.concatenate([around, gradient], axis=2).reshape(-1, 3)
+        basis = -np.concatenate([around, gradient], axis=2).reshape(-1, 3).T
         steepness = np.linalg.norm(gradient, axis=2) + np.linalg.norm(
             (after - before)[:, :, 1:], axis=2
         )
@@ -40,16 +40,16 @@ class GridFlow:
             self._array.noise + 0.05 * steepness.ravel(),
         )
 
-    def sensitivities(self, motion: Floats) -> Floats:
+    def sensitivities(self, motion: Floats) -> list[Floats]:
         """The unknowns are a smooth warp of the layout, which makes a slide look like a turn."""
-        motions = motion.reshape(*self._gradient.shape, 3)
+        motions = motion.T.reshape(*self._gradient.shape, 3)
         spin, points = motions[..., :1], self._points @ np.array([1, 1j])
         velocity = 1j * spin * points[:, None] + motions[..., 1:] @ np.array([[1], [1j]])
         warps = _warps(points)
         across, up = ((_warps(points + step) - warps) / abs(step) for step in (1e-6, 1e-6j))
         extra = 1j * spin * warps - across * velocity.real - up * velocity.imag
         change = -(self._gradient.conj()[..., None] * extra).real
-        return np.asarray(change.reshape(len(motion), -1))
+        return [change.reshape(motion.shape[1], -1).T]
 
     def adjust(self, corrections: Floats) -> None:
         points = self._positions @ np.array([1, 1j])

@@ -11,15 +11,18 @@ from ssh_bootstrap.core.numeric import Floats, on_circle
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.sensorimotor.flow import Flow
 from ssh_bootstrap.sensorimotor.grid_flow import GridFlow
-from ssh_bootstrap.sensorimotor.motion import FOLDS, Motion, regress_motion
+from ssh_bootstrap.sensorimotor.motion import Motion, regress_motion
 from ssh_bootstrap.sensorimotor.ring_flow import RingFlow
 from ssh_bootstrap.sensorimotor.spacing import LEEWAY, respaced
+from ssh_bootstrap.sensorimotor.windows import FOLDS, Windows
 
 # The standard error at which a primitive is known. Where the sensors cannot give the best, more
 # is allowed as experience grows, up to what a control law can still absorb.
 PRECISION = np.radians([0.25, 0.3, 0.5, 2.5])
 PRECISION_SECONDS = (30.0, 75.0, 110.0, 310.0)
 MIN_TRIALS = 20  # distinct commands; with fewer the standard error is itself unsure
+TRIAL_SECONDS = 1.3  # the usual time for one more
+AIM = np.radians(1.5)  # until there are enough, a draft so precise will do to steer the babbling
 SIGNIFICANCE = 8.0  # standard errors by which a motion must differ from none
 SECOND_TRANSLATION = 0.22  # of the first; a weaker one is cross-talk
 
@@ -31,8 +34,13 @@ def fit_primitives(experience: Experience, knowledge: Knowledge) -> MotorModel:
     best = _lacking("the sensors are nearly always saturated; bring something within range")
     for array in knowledge.arrays:
         own = np.inf, best[1]
-        for motion, flow in _regressions(array, experience):
-            fit = _interpret(motion, flow, wanted)
+        windows = Windows(array, experience)
+        for motion, flow in _regressions(array, experience, windows):
+            fit = _interpret(motion, flow, windows, wanted)
+            lacking = MIN_TRIALS - motion.trials
+            if lacking > 0 and fit[0] < AIM and seconds < PRECISION_SECONDS[1]:
+                wait = experience.dimensions.steps(lacking * TRIAL_SECONDS)
+                return fit[1].but(due=int(experience.steps[-1]) + wait)
             # A longer window tells the spacing better, which this error leaves out.
             own = fit if fit[0] <= 1.4 * own[0] else own
             if own[0] < PRECISION[0]:
@@ -41,18 +49,22 @@ def fit_primitives(experience: Experience, knowledge: Knowledge) -> MotorModel:
     return best[1]
 
 
-def _regressions(array: SensorArray, experience: Experience) -> Iterator[tuple[Motion, Flow]]:
+def _regressions(
+    array: SensorArray, experience: Experience, windows: Windows
+) -> Iterator[tuple[Motion, Flow]]:
     """The first fit shows how to turn, and so may show that the layout must be spaced anew."""
     flow = (GridFlow if array.shape == "grid" else RingFlow)(array, experience.senses)
-    motions = regress_motion(flow, experience)
+    motions = regress_motion(flow, windows)
     first = list(islice(motions, 1))
-    if first and (better := respaced(array, experience, first[0])):
+    if first and (better := respaced(array, experience, windows, first[0])):
         flow = RingFlow(better[0], experience.senses, LEEWAY)
-        first, motions = [], regress_motion(flow, experience, better[1])
+        first, motions = [], regress_motion(flow, windows, better[1])
     return ((motion, flow) for motion in chain(first, motions))
 
 
-def _interpret(motion: Motion, flow: Flow, wanted: float) -> tuple[float, MotorModel]:
+def _interpret(
+    motion: Motion, flow: Flow, windows: Windows, wanted: float
+) -> tuple[float, MotorModel]:
     """The primitives' standard error, and the primitives."""
     spin, shift = motion.effect[0], motion.effect[1:]
     if np.linalg.norm(spin) <= SIGNIFICANCE * _error(motion.replicas[:, 0]):
@@ -84,18 +96,19 @@ def _interpret(motion: Motion, flow: Flow, wanted: float) -> tuple[float, MotorM
         f"the primitives are known only to {np.degrees(impurity):.1f} degrees; the sensors may be "
         "too noisy, or the motors erratic"
     )
+    image = flow.image()
     return impurity, MotorModel(
         confidence=confidence,
         missing=missing * (confidence < 1),
-        image=flow.image(),
+        image=image,
         primitives=[
-            _primitive("rotate", rotation, flow, motion),
+            _primitive("rotate", rotation, flow, image, motion),
             *(
-                _primitive("translate", vector, flow, motion)
+                _primitive("translate", vector, flow, image, motion)
                 for vector in _fastest_first(vectors[:count], speeds)
             ),
         ],
-        response=motion.response.tolist(),
+        response=np.trim_zeros(windows.responses[motion.response], "b").tolist(),
     )
 
 
@@ -112,10 +125,14 @@ def _fastest_first(vectors: Floats, speeds: Floats) -> Floats:
 
 
 def _primitive(
-    kind: Literal["rotate", "translate"], vector: Floats, flow: Flow, motion: Motion
+    kind: Literal["rotate", "translate"],
+    vector: Floats,
+    flow: Flow,
+    image: SensorArray,
+    motion: Motion,
 ) -> Primitive:
     # The sign is free. An arc had better look where it goes.
-    image, effect = flow.image(), motion.effect @ vector
+    effect = motion.effect @ vector
     heading = flow.heading(effect) if kind == "translate" else None
     sign = np.copysign(1.0, vector.sum())
     if heading is not None and image.shape == "arc":

@@ -16,8 +16,9 @@ from ssh_bootstrap.core.numeric import (
     Ints,
     bearings_of,
     clip,
-    hat_functions,
+    median,
     on_circle,
+    quantiles,
     quarter_turn,
     wrap,
 )
@@ -40,105 +41,103 @@ class RingFlow:
         count = len(array.channels)
         edges = np.linspace(0, count, min(count, MAX_BINS) + 1).astype(int)[:-1]
         sizes = np.diff(edges, append=count)
-        self._bearings = np.add.reduceat(self._element_bearings, edges) / sizes
-        self._first_bearings, self._first_gaps = self._bearings, self._gaps()
+        self._lay_out(np.add.reduceat(self._element_bearings, edges) / sizes)
+        self._first_bearings, self._first_gaps = self._bearings, self._gaps
 
         values = senses[:, array.channels]
-        known = ~np.isnan(values)
-        counts = np.add.reduceat(known, edges, axis=1, dtype=float)
-        counts[counts == 0] = np.nan
-        binned = np.add.reduceat(np.where(known, values, 0.0), edges, axis=1) / counts
-        beyond = binned[:, :1] if self._closed else np.full((len(binned), 1), np.nan)
-        self._values = np.hstack([binned, beyond])
+        if count > MAX_BINS:
+            known = ~np.isnan(values)
+            counts = np.add.reduceat(known, edges, axis=1, dtype=float)
+            counts[counts == 0] = np.nan
+            values = np.add.reduceat(np.where(known, values, 0.0), edges, axis=1) / counts
+        following = np.roll(values, -1, axis=1)
+        if not self._closed:
+            following[:, -1] = np.nan
+        # (frames, gaps), flattened
+        self._values, self._rises = values.ravel(), (following - values).ravel()
+        self._whole = (self._in_range(values) & self._in_range(following)).ravel()
         self._noise = array.noise / np.sqrt(sizes.mean())
 
-        usable = binned[self._in_range(binned)]
-        self._knots = np.quantile(usable if len(usable) else [0, 1], np.linspace(0.02, 0.98, KNOTS))
+        usable = values[self._in_range(values)]
+        shares = np.linspace(0.02, 0.98, KNOTS)
+        self._knots = quantiles(usable, *shares) if len(usable) else shares
         self._profile = np.array([np.ones(KNOTS), np.zeros(KNOTS)])  # direct effect, parallax
         self._parallax_use = np.ones(KNOTS)  # how much each knot was seen of
 
     @property
     def gap(self) -> float:
-        return float(np.median(self._gaps()))
+        return median(self._gaps)
 
     def compare(self, starts: Ints, ends: Ints, turned: Floats) -> Comparison:
-        gaps = self._gaps()
-        middles = self._bearings + gaps / 2
-        before, slope_before, whole_before = self._sample(starts, middles - turned[:, None] / 2)
-        after, slope_after, whole_after = self._sample(ends, middles + turned[:, None] / 2)
-        points = pairs, self._gap = np.nonzero(self._in_range(before) & self._in_range(after))
-        self._slope = (slope_before + slope_after)[points] / 2
-        self._value = (before + after)[points] / 2
-        self._facing = on_circle(middles)[self._gap]
-        change = (after - before)[points] - turned[pairs] * self._slope
+        before, slope_before, whole_before = self._sample(starts, -turned / 2)
+        after, slope_after, whole_after = self._sample(ends, turned / 2)
+        points = np.flatnonzero(self._in_range(before) & self._in_range(after))
+        pairs = points // len(self._gaps)
+        self._gap = points - pairs * len(self._gaps)
+        before, after, turned = before[points], after[points], turned[pairs]
+        slope_before, slope_after = slope_before[points], slope_after[points]
+        self._slope = slope = (slope_before + slope_after) / 2
 
-        direct, parallax = (np.interp(self._value, self._knots, row) for row in self._profile)
-        past = (parallax * self._slope)[:, None] * quarter_turn(self._facing)
-        basis = np.column_stack([-self._slope, direct[:, None] * self._facing + past])
+        knot = np.interp((before + after) / 2, self._knots, np.arange(KNOTS))
+        self._hats = np.maximum(1 - np.abs(knot - np.arange(KNOTS)[:, None]), 0.0)
+        self._facing = across, up = on_circle(self._middles).T.take(self._gap, axis=1)
+        direct, parallax = self._profile @ self._hats
+        past = parallax * slope
+        basis = np.array([-slope, direct * across - past * up, direct * up + past * across])
 
         # Interpolation errs where the image is steep, or bends, or runs into saturation. It errs
         # alike in both frames after a turn of a whole number of gaps.
-        roughness = np.abs(self._slope) + np.abs(slope_after - slope_before)[points]
-        roughness[~(whole_before & whole_after)[points]] *= 4.0
-        period = gaps[self._gap] / np.pi
-        askew = period * np.abs(np.sin(turned[pairs] / period)) + 0.05 * np.abs(turned[pairs])
-        return Comparison(pairs, change, basis, self._noise + roughness * (0.02 + 0.6 * askew))
+        roughness = np.abs(slope) + np.abs(slope_after - slope_before)
+        roughness *= 4.0 - 3.0 * (whole_before & whole_after)[points]
+        period = self._gaps[self._gap] / np.pi
+        askew = period * np.abs(np.sin(turned / period, dtype=np.float32)) + 0.05 * np.abs(turned)
+        spread = self._noise + roughness * (0.02 + 0.6 * askew)
+        return Comparison(pairs, after - before - turned * slope, basis, spread)
 
-    def sensitivities(self, motion: Floats) -> Floats:
+    def sensitivities(self, motion: Floats) -> list[Floats]:
         """The unknowns are the profile, the span of an arc, and the haste of each gap."""
-        toward = np.einsum("ij,ij->i", self._facing, motion[:, 1:])
-        sideways = np.einsum("ij,ij->i", quarter_turn(self._facing), motion[:, 1:])
-        past = sideways * self._slope
-        hats = hat_functions(self._value, self._knots)
-        self._parallax_use = np.abs(np.tanh(self._slope) * sideways) @ hats
-        direct, parallax = self._profile @ hats.T
-        outward = (self._bearings + self._gaps() / 2 - self._middle())[self._gap] * (
-            not self._closed
-        )
-        stretch = outward * (direct * sideways - parallax * self._slope * toward)
+        (across, up), hats, slope = self._facing, self._hats, self._slope
+        toward, sideways = across * motion[1] + up * motion[2], across * motion[2] - up * motion[1]
+        self._parallax_use = hats @ np.abs(np.tanh(slope) * sideways)
+        stretch = np.zeros_like(slope)
+        if not self._closed:
+            direct, parallax = self._profile @ hats
+            outward = (self._middles - self._middle())[self._gap]
+            stretch = outward * (direct * sideways - parallax * slope * toward)
         # Between elements that are closer than was thought, the image passes sooner.
-        gaps = self._gaps()
-        middles = self._bearings + gaps / 2
-        turn = np.abs(motion[:, 0])
-        haste = (gaps / 2 - np.abs(wrap(middles[:, None] - middles)))[self._gap]
-        haste += turn[:, None] / 2
-        haste[np.arange(len(turn)), self._gap] = turn
-        np.minimum(
-            np.maximum(haste, 0.0, out=haste), gaps, out=haste
-        )  # how much of each it crossed
-        haste *= -(np.sign(motion[:, 0]) * self._slope)[:, None]
-        return np.column_stack([hats * toward[:, None], hats * past[:, None], stretch, haste])
+        gaps, turn = self._gaps[:, None], np.abs(motion[0])
+        margins = gaps / 2 - np.abs(wrap(self._middles[:, None] - self._middles))
+        crossed = margins.take(self._gap, axis=1)
+        crossed += turn / 2
+        crossed[self._gap, np.arange(len(turn))] = turn
+        crossed.clip(0.0, gaps, out=crossed)
+        crossed *= -np.sign(motion[0]) * slope
+        return [hats * toward, hats * (sideways * slope), stretch[None], crossed]
 
     def adjust(self, corrections: Floats) -> None:
-        profile, (stretch,), haste = np.split(corrections, [2 * KNOTS, 2 * KNOTS + 1])
-        self._profile = self._profile + profile.reshape(2, KNOTS)
-        middle = self._middle()
-        gaps = self._gaps() / (1 + (haste - np.median(haste)).clip(-0.4, 0.4))
+        self._profile = self._profile + corrections[: 2 * KNOTS].reshape(2, KNOTS)
+        stretch, haste = corrections[2 * KNOTS], corrections[2 * KNOTS + 1 :]
+        gaps = self._gaps / (1 + (haste - median(haste)).clip(-0.4, 0.4))
         gaps = gaps.clip(self._first_gaps / self._leeway, self._first_gaps * self._leeway)
         spread = np.cumsum(gaps) - gaps
         if self._closed:
-            self._bearings = self._bearings[0] + spread * TAU / gaps.sum()
+            self._lay_out(self._bearings[0] + spread * TAU / gaps.sum())
         else:
             span = min(np.ptp(self._bearings) * (1 + clip(stretch, 0.15)), 0.95 * TAU)
-            self._bearings = middle + (spread / spread[-1] - 0.5) * span
+            self._lay_out(self._middle() + (spread / spread[-1] - 0.5) * span)
 
     def image(self) -> SensorArray:
-        bearings = self._element_bearings + np.interp(
-            self._element_bearings,
-            self._first_bearings,
-            self._bearings - self._first_bearings,
-            period=TAU if self._closed else None,
-        )
+        bearings = self._refined_bearings()
         # What looked like the ends of an arc may prove to be a few dead elements apart.
-        closes = TAU - np.ptp(bearings) < max(TAU / 6.5, 2.4 * np.median(np.diff(bearings)))
+        closes = TAU - np.ptp(bearings) < max(TAU / 6.5, 2.4 * median(np.diff(bearings)))
         shape = "ring" if self._closed or closes else "arc"
         return self._array.but(positions=on_circle(bearings).tolist(), shape=shape)
 
     def field(self, motion: Floats) -> Floats:
         """The flow along the array, plus the change in value drawn outward."""
-        facing = np.array(self.image().positions)
+        facing = on_circle(self._refined_bearings())
         across = quarter_turn(facing)
-        direct, parallax = np.median(self._profile, axis=1)
+        direct, parallax = map(median, self._profile)
         along = motion[0] - parallax * (across @ motion[1:])
         return np.asarray(across * along[:, None] + facing * direct * (facing @ motion[1:, None]))
 
@@ -149,18 +148,28 @@ class RingFlow:
     def _middle(self) -> float:
         return float(self._bearings[0] + self._bearings[-1]) / 2
 
-    def _gaps(self) -> Floats:
-        return np.diff(self._bearings, append=self._bearings[0] + TAU)
+    def _lay_out(self, bearings: Floats) -> None:
+        self._bearings = bearings
+        self._gaps = np.append(bearings[1:], bearings[0] + TAU) - bearings
+        self._middles = bearings + self._gaps / 2
+
+    def _refined_bearings(self) -> Floats:
+        """Of the elements, where the others are of bins."""
+        moves, period = self._bearings - self._first_bearings, TAU if self._closed else None
+        bearings = self._element_bearings
+        return bearings + np.interp(bearings, self._first_bearings, moves, period=period)
 
     def _in_range(self, values: Floats) -> Bools:
         return (values > self._array.limits[0]) & (values < self._array.limits[1])
 
-    def _sample(self, rows: Ints, bearings: Floats) -> tuple[Floats, Floats, Bools]:
-        """The value and slope at each bearing, and whether both its elements are in range."""
-        first = self._bearings[0]
-        bearings = first + (bearings - first) % TAU
-        gap = np.searchsorted(self._bearings, bearings, side="right") - 1
-        left, right = self._values[rows[:, None], gap], self._values[rows[:, None], gap + 1]
-        slope = (right - left) / self._gaps()[gap]
-        whole = self._in_range(left) & self._in_range(right)
-        return left + slope * (bearings - self._bearings[gap]), slope, whole
+    def _sample(self, rows: Ints, turned: Floats) -> tuple[Floats, Floats, Bools]:
+        """The value and slope so far from each middle, and whether both elements are in range."""
+        count = len(self._gaps)
+        twice = np.concatenate([self._bearings, self._bearings + TAU, self._bearings[:1] + 2 * TAU])
+        places = np.interp(self._middles + (turned % TAU)[:, None], twice, np.arange(len(twice)))
+        below = places.astype(int)
+        gap = (np.arange(len(twice)) % count)[below]
+        cells = (gap + count * rows[:, None]).ravel()
+        rises = self._rises[cells]
+        values = self._values[cells] + rises * (places - below).ravel()
+        return values, rises / self._gaps[gap.ravel()], self._whole[cells]

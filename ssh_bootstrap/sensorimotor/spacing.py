@@ -11,7 +11,7 @@ from ssh_bootstrap.core.models import SensorArray
 from ssh_bootstrap.core.numeric import TAU, Floats, bearings_of, bridge_gaps, on_circle
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.sensorimotor.motion import Motion
-from ssh_bootstrap.sensorimotor.signals import taking_effect
+from ssh_bootstrap.sensorimotor.windows import Windows
 
 SPARSE = 12  # elements; with more, the first guess is near enough unless it missed an arc's ends
 MOST = 20  # and with more than this it misses none
@@ -27,13 +27,13 @@ MIN_PAIRS = 30
 
 
 def respaced(
-    array: SensorArray, experience: Experience, motion: Motion
+    array: SensorArray, experience: Experience, windows: Windows, motion: Motion
 ) -> tuple[SensorArray, Motion] | None:
     """The array with the gaps that turning shows, and the turning on their scale; if it shows."""
     count = len(array.channels)
     if array.shape == "grid" or count > MOST:
         return None
-    misfits = _misfits(array, experience, motion)
+    misfits = _misfits(array, experience, motion.effect @ windows.totals[motion.response])
     best = misfits.min(axis=1)
     if best.max() > 1:
         return None
@@ -63,10 +63,9 @@ def respaced(
     return better, motion._replace(effect=motion.effect * np.array([[scale], [0.0], [0.0]]))
 
 
-def _misfits(array: SensorArray, experience: Experience, motion: Motion) -> Floats:
+def _misfits(array: SensorArray, experience: Experience, totals: Floats) -> Floats:
     """(gaps, BINS): how unlike the two sides of a gap read, with so much turning in between."""
-    moves = taking_effect(experience.applied, motion.response) @ motion.effect.T
-    turned, travelled = np.cumsum(moves[:, 0]), np.cumsum(np.hypot(moves[:, 1], moves[:, 2]))
+    turned, travelled = totals[0], np.cumsum(np.hypot(*np.diff(totals[1:], prepend=0.0)))
     lengths = np.arange(1, experience.dimensions.steps(LONGEST_SECONDS))
     rows = np.arange(0, len(experience), -(-len(experience) // MAX_STARTS))
     starts = np.repeat(rows, len(lengths))
