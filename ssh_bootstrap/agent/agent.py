@@ -59,7 +59,7 @@ class Agent:
         `applied` is what the motors were sent since the last sense, if not what was returned.
         """
         senses = _vector("sense", sense, self.dimensions.n_senses)
-        if np.fmin.reduce(senses) < 0 or np.fmax.reduce(senses) > 1:
+        if np.count_nonzero(senses < 0.0) or np.count_nonzero(senses > 1.0):
             raise InputError("sense: values must lie in 0..1, or be NaN for no reading")
         sent = self._sent
         if applied is not None:
@@ -77,6 +77,7 @@ class Agent:
 
     def status(self) -> dict[str, Any]:
         """What has been learned and what the robot is doing, ready for JSON."""
+        self._executor.refresh(self.board)
         return status_of(self.board)
 
     def actions(self) -> list[str]:

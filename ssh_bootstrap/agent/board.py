@@ -1,5 +1,7 @@
 """Everything that the stages tell each other. Each field of `Board` is also a ROS topic."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -53,6 +55,9 @@ class Progress(Schema):
     blocked: bool = False  # and whether that was because the robot made no headway
 
 
+POWER_ON = Progress()
+
+
 class Activity(Schema):
     behavior: str = "wander"
     action: str | None = None  # the one that is running
@@ -60,7 +65,7 @@ class Activity(Schema):
     manual: bool = False  # somebody else picks the actions
 
 
-@dataclass(slots=True)
+@dataclass
 class Board:
     """The latest of each. A value is never changed in place, only replaced."""
 
@@ -81,21 +86,33 @@ class Board:
     map_model: MapModel | None = None
     whereabouts: Whereabouts | None = None
 
-    def knowledge(self, step: float = float("inf")) -> Knowledge:
+    def __post_init__(self) -> None:
+        # Every stage asks for the knowledge at every step, and it seldom changes.
+        self._sources: tuple[object, ...] = ()
+        self._knowledge, self._since = Knowledge(), 0
+
+    def knowledge(self, step: float = math.inf) -> Knowledge:
         """The models in force at a step: settled before it, on parents that are in force.
 
         Taking effect a step late makes the run independent of the order in which stages hear.
         """
-        models: list[Model] = []
-        revision = 0
-        retracted = self.progress.retracted if self.progress else NOTHING_RETRACTED
-        for model in (
+        chain = (
             self.sensory_model,
             self.motor_model,
             self.feature_model,
             self.static_model,
             self.dynamic_model,
-        ):
+        )
+        if (sources := (chain, self.progress)) != self._sources:
+            self._sources, self._knowledge = sources, self._in_force(chain, math.inf)
+            self._since = max((model.revision for model in self._knowledge if model), default=-1)
+        return self._knowledge if self._since < step else self._in_force(chain, step)
+
+    def _in_force(self, chain: Sequence[Model | None], step: float) -> Knowledge:
+        models: list[Model] = []
+        revision = 0
+        retracted = self.progress.retracted if self.progress else NOTHING_RETRACTED
+        for model in chain:
             if not model or model.confidence < 1 or model.parent != revision:
                 break
             revision = model.revision

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssh_bootstrap.agent.board import Activity, Board
+from ssh_bootstrap.agent.board import POWER_ON, Activity, Board, Progress
 from ssh_bootstrap.agent.stage import Setup, Stage, fit_interval
 from ssh_bootstrap.control.behaviors import Behavior
 from ssh_bootstrap.control.policies import Policy, Tour
@@ -36,7 +36,7 @@ class BehaviorExecutor(Stage):
         self._rng = np.random.default_rng(setup.seed)
         self._knowledge = Knowledge()
         self._map: MapModel | None = None
-        self._surveyor: Surveyor | None = None
+        self._traveller: Traveller | None = None  # the policy, if it maps
         self._policy = self._make_policy()
         self._run: Run | None = None
         self._last: str | None = None  # the action that ended where the robot now stands
@@ -48,59 +48,65 @@ class BehaviorExecutor(Stage):
         self._interval = fit_interval(setup.dimensions)
         self._shown_run: Run | None = None
         self._shown: tuple[object, ...] = ()
+        self._shown_at = 0
 
     def step(self, board: Board) -> None:
         now = board.features
         if now is None or (board.raw_motor and board.raw_motor.step >= now.sample.step):
             return
-        knowledge = board.knowledge(now.sample.step)
-        relearned = any(new is not old for new, old in zip(knowledge, self._knowledge, strict=True))
-        if relearned or (board.map_model is not self._map and self._is_outdated(board.map())):
-            self._knowledge = knowledge
-            self._policy, self._run, self._last = self._make_policy(board.map()), None, None
-        self._map = board.map_model
-
-        draft = board.draft(knowledge)
-        if draft and draft is not self._draft and draft.revision < now.sample.step:
-            self._draft = draft
-            self._policy.advise(draft)
-
-        traveller = self._policy if isinstance(self._policy, Traveller) else None
-        if traveller:
+        step = now.sample.step
+        self._keep_up(board, step)
+        if traveller := self._traveller:
             if self._awaits(board.stride, board.order):
                 return
             traveller.observe(now, self._run.behavior if self._run else None, board.order)
-        if board.progress and board.progress.stage == "stuck":
+        progress = board.progress or POWER_ON
+        if progress.stage == "stuck":
             self._run = None
         else:
-            doubted = board.progress.doubted if board.progress else None
-            if doubted not in (self._doubted, now.sample.step) and knowledge.dynamic:
-                self._doubted = doubted
-                self._start(SELF_TEST, now)
-                if board.progress and board.progress.blocked:
-                    self._policy.blocked()
-            overruled = traveller and not self._manual and traveller.interrupts()
-            if self._run and (self._run.behavior.done(now) or overruled):
-                self._finish(board, self._run, now, cut_short=bool(overruled))
-            # A traveller has orders to carry out when it is ready; any other has nothing to do.
-            idle = not traveller and board.progress and board.progress.stage == "ready"
-            if not self._run and not ((self._manual or idle) and knowledge.dynamic):
-                self._start(self._policy.choose(now, self._last), now)
-            if traveller:
-                stride = traveller.stride
-                if stride and stride.step == now.sample.step:
-                    board.stride = stride.but(manual=True) if self._manual else stride
-        still = np.zeros(self.setup.dimensions.n_motors)
-        motor = self._run.behavior.output(now) if self._run else still
+            self._carry_on(board, now, progress)
+            if traveller and (stride := traveller.stride) and stride.step == step:
+                board.stride = stride.but(manual=True) if self._manual else stride
+        run = self._run
+        motor = run.behavior.output(now) if run else np.zeros(self.setup.dimensions.n_motors)
         # While it drives itself, nobody is waiting on what else it could do.
-        if (
-            not self._run
-            or self._run is not self._shown_run
-            or (board.activity and board.activity.behavior != self._run.behavior.label)
-            or now.sample.step % self._interval == 0
-        ):
+        if not run or run is not self._shown_run or run.behavior.label != self._shown[0]:
             self.show(board)
-        board.raw_motor = Command(now.sample.step, motor)
+        board.raw_motor = Command(step, motor)
+
+    def _keep_up(self, board: Board, step: int) -> None:
+        """Make the policy again if the models have changed, and tell it of any new draft."""
+        knowledge = board.knowledge(step)
+        remapped = board.map_model is not self._map and self._is_outdated(board.map())
+        if knowledge != self._knowledge or remapped:
+            self._knowledge = knowledge
+            self._policy, self._run, self._last = self._make_policy(board.map()), None, None
+        self._map = board.map_model
+        draft = None if self._traveller else board.draft(knowledge)
+        if draft and draft is not self._draft and draft.revision < step:
+            self._draft = draft
+            self._policy.advise(draft)
+
+    def _carry_on(self, board: Board, now: Features, progress: Progress) -> None:
+        """End the running behaviour if it is over, and start the next."""
+        traveller, learned = self._traveller, self._knowledge.dynamic
+        if progress.doubted not in (self._doubted, now.sample.step) and learned:
+            self._doubted = progress.doubted
+            self._start(SELF_TEST, now)
+            if progress.blocked:
+                self._policy.blocked()
+        overruled = traveller and not self._manual and traveller.interrupts()
+        if self._run and (self._run.behavior.done(now) or overruled):
+            self._finish(board, self._run, now, cut_short=bool(overruled))
+        # A traveller has orders to carry out when it is ready; any other has nothing to do.
+        idle = self._manual or (not traveller and progress.stage == "ready")
+        if not self._run and not (idle and learned):
+            self._start(self._policy.choose(now, self._last), now)
+
+    def refresh(self, board: Board) -> None:
+        """For somebody who is looking: the actions on the board are then under a second old."""
+        if board.features and board.features.sample.step >= self._shown_at + self._interval:
+            self.show(board)
 
     def request(self, board: Board, action: str) -> None:
         """Run an applicable action and then wait; or PAUSE at the next view, or RESUME."""
@@ -124,22 +130,23 @@ class BehaviorExecutor(Stage):
 
     def _is_outdated(self, known: MapModel | None) -> bool:
         """Whether the map asks for another margin, or has come late with its calibration."""
-        if not (known and self._surveyor):
+        if not (known and self._traveller):
             return False
-        uncalibrated = known.calibration and not self._surveyor.odometer.has_veered
+        uncalibrated = known.calibration and not self._traveller.surveyor.odometer.has_veered
         return known.gauge != self._gauge or bool(uncalibrated)
 
     def _make_policy(self, known: MapModel | None = None) -> Policy:
         dimensions, method, _ = self.setup
-        self._surveyor, self._gauge = None, known.gauge if known else None
+        self._traveller, self._gauge = None, known.gauge if known else None
         if self._knowledge.dynamic and method.options:
             return method.options(dimensions, self._knowledge, self._rng)
         if self._knowledge.dynamic and method.laws:
             plant = plant_at(self._gauge, self._knowledge, dimensions.period)
             image = plant.signals.model.image
             if method.maps and image and image.shape != "grid" and len(plant.sides) > 1:
-                self._surveyor = Surveyor(plant, image, known.calibration if known else None)
-                return Traveller(plant, method.laws, self._rng, self._surveyor)
+                surveyor = Surveyor(plant, image, known.calibration if known else None)
+                self._traveller = Traveller(plant, method.laws, self._rng, surveyor)
+                return self._traveller
             return Tour(plant, method.laws, self._rng)
         return method.explorer(dimensions, self._knowledge, self._rng)
 
@@ -168,7 +175,7 @@ class BehaviorExecutor(Stage):
     def show(self, board: Board) -> None:
         """Bring the board's `activity` up to date."""
         run, actions = self._run, []
-        self._shown_run = run
+        self._shown_run, self._shown_at = run, board.features.sample.step if board.features else 0
         stuck = board.progress and board.progress.stage == "stuck"
         # While a picked action runs, the interface is undefined (section 7).
         if (

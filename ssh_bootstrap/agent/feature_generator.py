@@ -1,5 +1,7 @@
 """The stage that grows the tree of features and tracks them, step by step."""
 
+import cmath
+
 import numpy as np
 
 from ssh_bootstrap.agent.board import Board
@@ -33,7 +35,7 @@ class FeatureGenerator(Stage):
                 parent=knowledge.motor.revision,
                 features={name: f.kind.value for name, f in self._tracking.tree.features.items()},
             )
-        board.features = Features(sample, self._tracking(sample))
+        board.features = Features(sample, self._tracking.tracks(sample))
 
 
 class Tracking:
@@ -45,15 +47,16 @@ class Tracking:
         anatomy = anatomy_of(knowledge, setup.dimensions.n_senses)
         if knowledge.static and setup.method.filtered:
             anatomy = anatomy._replace(predictor=Forecast(knowledge, setup.dimensions.period))
-        self._predict = anatomy.predictor
+        self._predict = anatomy.predictor.expect
         self.tree = FeatureTree(setup.method.generators, anatomy)
-        if knowledge.static and knowledge.static.variable:
-            self._names = [knowledge.static.variable.feature]
-        else:
-            elements = (f for f in self.tree.scalars() if f.parent)
-            self._names = [
-                f.name for f in elements if f.parent and f.parent.kind is Kind.IMAGE_ELEMENT
-            ]
+        chosen = knowledge.static.variable if knowledge.static else None
+        # By element, the scalar that is its value.
+        self._scalars = {
+            scalar.parent.name: scalar.name
+            for scalar in self.tree.scalars()
+            if scalar.parent and scalar.parent.kind is Kind.IMAGE_ELEMENT
+            if not chosen or scalar.name == chosen.feature
+        }
 
         response = np.array(knowledge.motor.response)
         self._decompose = Signals(knowledge.motor).decompose
@@ -69,7 +72,7 @@ class Tracking:
             and knowledge.dynamic is mine.dynamic
         )
 
-    def __call__(self, sample: Sample) -> tuple[Track, ...]:
+    def tracks(self, sample: Sample) -> tuple[Track, ...]:
         """The tracks as they will be once the commands in flight have acted."""
         self._recent[1:] = self._recent[:-1]
         self._recent[0] = sample.applied
@@ -77,12 +80,9 @@ class Tracking:
         frames = Frames(np.array([sample.step]), sample.sense[None], signals[:1])
         in_flight = signals[1].tolist()
         tracks = []
-        for name, trace in self.tree.evaluate(self._names, frames).items():
-            for key, value, (x, y) in zip(
-                trace.ids.tolist(), trace.values.tolist(), trace.positions.tolist(), strict=True
-            ):
+        for name, (elements,) in self.tree.evaluate(self._scalars, frames).items():
+            for key, (value, place) in elements.items():
                 if any(in_flight):
-                    value, position = self._predict(value, complex(x, y), in_flight)
-                    x, y = position.real, position.imag
-                tracks.append(Track(name, key, value, (x, y)))
+                    value, place = self._predict(value, place, in_flight)
+                tracks.append(Track(self._scalars[name], key, value, *cmath.polar(place)))
         return tuple(tracks)

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Mapping
 
-from ssh_bootstrap.agent.board import MODELS, Board, Progress
+from ssh_bootstrap.agent.board import MODELS, POWER_ON, Board
 from ssh_bootstrap.agent.stage import Setup, Stage, fit_interval
 from ssh_bootstrap.core.models import Knowledge, Model
 from ssh_bootstrap.core.samples import Episode, Experience, Sample
@@ -79,7 +79,7 @@ class SensoryModeler(Modeler):
         if not (method.supersedes and knowledge.sensory) or knowledge.static:
             return
         waited = (step - knowledge.sensory.revision) / dimensions.steps(SECOND_THOUGHTS_SECONDS)
-        progress = board.progress or Progress()
+        progress = board.progress or POWER_ON
         # A layout that outlived a repair has proved itself.
         open_question = (
             progress.stage != "stuck" and max(progress.retracted) <= knowledge.sensory.revision

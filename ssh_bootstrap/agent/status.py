@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ssh_bootstrap.agent.board import Activity, Board, Progress
+from ssh_bootstrap.agent.board import POWER_ON, Activity, Board
 from ssh_bootstrap.core.maps import MapModel, Whereabouts
 from ssh_bootstrap.core.models import CausalModel
 
@@ -11,7 +11,7 @@ NO_VIEWS, NO_MAP = CausalModel(), MapModel()
 
 def status_of(board: Board) -> dict[str, Any]:
     """JSON-ready. It holds only settled models, never drafts."""
-    progress, activity = board.progress or Progress(), board.activity or Activity()
+    progress, activity = board.progress or POWER_ON, board.activity or Activity()
     sensory, motor, _, static, dynamic = knowledge = board.knowledge()
     causal = board.views() or NO_VIEWS
     atlas, where = board.map() or NO_MAP, board.located() or Whereabouts()

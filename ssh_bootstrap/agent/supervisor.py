@@ -2,15 +2,14 @@
 
 from collections.abc import Callable
 
-from ssh_bootstrap.agent.board import STAGES, Board, Progress, Repair
-from ssh_bootstrap.agent.stage import Setup, Stage
+from ssh_bootstrap.agent.board import POWER_ON, STAGES, Board, Repair
+from ssh_bootstrap.agent.stage import Setup, Stage, fit_interval
 from ssh_bootstrap.agent.watch import Watch
-from ssh_bootstrap.core.models import CausalModel
+from ssh_bootstrap.core.models import CausalModel, Knowledge
 
 NO_PATH = (
     "no path could be followed; the room may be too tight, or the model may be another robot's"
 )
-POWER_ON = Progress()
 
 
 class Supervisor(Stage):
@@ -18,6 +17,8 @@ class Supervisor(Stage):
         super().__init__(setup)
         self._watch = Watch(setup)
         self._step = -1
+        self._interval = fit_interval(setup.dimensions)
+        self._news: tuple[object, ...] = ()  # what cannot wait for the next interval
         self._depth = -1  # the furthest that learning has come
         self._since = 0  # the step of the last sign of progress
         self._measured: tuple[CausalModel | None, float] = None, 0.0
@@ -27,7 +28,22 @@ class Supervisor(Stage):
         if sample is None or sample.step <= self._step or before.stage == "stuck":
             return
         self._step = step = sample.step
-        knowledge = board.knowledge(step)
+        knowledge, where = board.knowledge(step), board.whereabouts
+        news = knowledge, board.causal_model, where and (where.explored >= 1, where.trouble)
+        if news != self._news or step % self._interval == 0:
+            self._news = news
+            self._assess(board, step, knowledge)
+
+        doubt, fault = self._watch.look(sample, knowledge, board.activity)
+        if fault:
+            self.retract(board, step, *fault)
+        elif doubt:
+            board.progress = (board.progress or before).but(
+                doubted=step, blocked=doubt == "blocked"
+            )
+
+    def _assess(self, board: Board, step: int, knowledge: Knowledge) -> None:
+        before = board.progress or POWER_ON
         depth, draft, doing = knowledge.depth, board.draft(knowledge), board.activity
         stage = STAGES[depth]
         done = depth - STAGES.index(stage) + (draft.confidence if draft else 0.0)
@@ -59,19 +75,11 @@ class Supervisor(Stage):
                 stage=stage, reached=reached, confidence=confidence, reason=reason
             )
 
-        doubt, fault = self._watch(sample, knowledge, doing)
-        if fault:
-            self.retract(board, step, *fault)
-        elif doubt:
-            board.progress = (board.progress or before).but(
-                doubted=step, blocked=doubt == "blocked"
-            )
-
     def retract(self, board: Board, step: int, depth: int, cause: str) -> None:
         """Void the model at this depth and all above it, with the experience that led to them."""
         before = board.progress or POWER_ON
         stage = STAGES[min(depth, board.knowledge().depth)]
-        self._depth, self._since = -1, step
+        self._depth, self._since, self._news = -1, step, ()
         board.progress = before.but(
             stage=stage,
             confidence=0.0,

@@ -1,7 +1,8 @@
 """Decides when to consult the method's monitor, and on what."""
 
+from bisect import bisect_left
 from collections import deque
-from itertools import takewhile
+from operator import attrgetter
 
 from ssh_bootstrap.agent.board import Activity
 from ssh_bootstrap.agent.stage import Setup, fit_interval
@@ -25,10 +26,12 @@ class Watch:
         self._revision = -1
         self._testing_since: int | None = None
         self._rested = 0  # the step from which the latest samples are fit to judge
+        self._next = 0  # the step at which motion is next judged
+        self._action: str | None = None  # what was running when it last was
         self._repaid = 0  # the step by which past tests will have been only their share
         self._patient_until = 0
 
-    def __call__(
+    def look(
         self, sample: Sample, knowledge: Knowledge, doing: Activity | None
     ) -> tuple[Doubt | None, Fault | None]:
         """Any reason to call for a self-test, and any fault that one has shown."""
@@ -55,7 +58,12 @@ class Watch:
             self._rested = sample.step + self._interval + steps(SUSPICION_SECONDS)
         if sample.step < self._rested:
             return None, None
-        doubt = self._monitor.suspects(self._since(sample.step - steps(SUSPICION_SECONDS)))
+        # Motion costs the most to judge, so each sample's is judged once, unless a behaviour has
+        # just ended, as one tends to after a fault.
+        if motion := sample.step >= self._next or doing.action != self._action:
+            self._next, self._action = sample.step + steps(SUSPICION_SECONDS), doing.action
+        recent = self._since(sample.step - steps(SUSPICION_SECONDS))
+        doubt = self._monitor.suspects(recent, motion)
         # A robot that is held back has nothing better to do.
         if not doubt or (doubt == "odd" and sample.step < self._patient_until):
             return None, None
@@ -63,5 +71,6 @@ class Watch:
         return doubt, None
 
     def _since(self, step: int) -> Experience:
-        latest = takewhile(lambda sample: sample.step >= step, reversed(self._samples))
-        return Experience.of(self._dimensions, list(latest)[::-1])
+        samples = list(self._samples)
+        first = bisect_left(samples, step, key=attrgetter("step"))
+        return Experience.of(self._dimensions, samples[first:])

@@ -1,5 +1,6 @@
 """Views name the states where behaviours end; schemas record what leads from one to another."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -19,14 +20,15 @@ def robust_mismatch(sense: Floats, views: Floats, knowledge: Knowledge) -> Float
     """Arrays must agree nearly everywhere, and lone channels roughly. Drift is ignored."""
     assert knowledge.sensory
     assert knowledge.dynamic
-    differences = np.nan_to_num(np.abs(views - sense))
+    differences = np.fmax(np.abs(views - sense), 0.0)
     alone = np.ones(len(sense), dtype=bool)
     alone[knowledge.sensory.unsteady] = False
     mismatches = []
     for array in knowledge.sensory.arrays:
         alone[array.channels] = False
         tolerance = 0.2 * knowledge.dynamic.margin + 3.0 * array.noise
-        mismatches.append(np.quantile(differences[:, array.channels], AGREEING, axis=1) / tolerance)
+        rank = math.ceil(AGREEING * len(array.channels)) - 1
+        mismatches.append(np.sort(differences[:, array.channels])[:, rank] / tolerance)
     mismatches.append(differences[:, alone].max(axis=1, initial=0.0) / 0.5)
     return np.asarray(np.max(mismatches, axis=0))
 

@@ -13,6 +13,7 @@ from ssh_bootstrap.core.samples import Features, Track
 
 MakeLaws = Callable[[Plant], Laws]
 
+SLOWEST = 0.05  # of top speed; what is neared no faster is never in the way
 CREEP = 0.5  # of full drive
 MOST_URGE = 1.5  # a creep grows by its own size each second, up to so many times
 
@@ -72,7 +73,8 @@ class ModelledBehavior(Behavior):
         gentle = abs(advance) + abs(turn) < CREEP
         self._creeping = (self._creeping + self.plant.period) * gentle
         # An approach ends in a moment, unless a motor's dead band is swallowing it.
-        urge = 1.0 + min(max(self._creeping - self.tolerances.creep, 0.0), MOST_URGE)
+        overdue = self._creeping - self.tolerances.creep
+        urge = 1.0 + min(overdue, MOST_URGE) if overdue > 0 else 1.0
         return self.plant.command(urge * advance, urge * turn)
 
     @abstractmethod
@@ -91,11 +93,14 @@ class ModelledBehavior(Behavior):
         """The steps of full advance until a track other than `beside` comes to the target."""
         plant, room = self.plant, math.inf
         for track in now.tracks:
-            closing = direction * plant.closing(track)
+            closing = 0.0 if track is beside else direction * plant.closing(track)
+            if closing <= SLOWEST * plant.speed:
+                continue
             # One that is barely being neared will pass by, unless it is already too near.
-            least = self.grazing(track) if plant.error(track) > -self.tolerances.on_path else 0.05
-            if track is not beside and closing > least * plant.speed:
-                room = min(room, plant.excess(track) / closing)
+            excess = plant.excess(track)
+            too_near = excess <= -self.tolerances.on_path * plant.margin
+            if too_near or closing > self.grazing(track) * plant.speed:
+                room = min(room, excess / closing)
         return room
 
     def grazing(self, track: Track) -> float:
@@ -103,7 +108,7 @@ class ModelledBehavior(Behavior):
         return 0.3
 
     def blocked(self, room: float, tolerance: float) -> bool:
-        return room * self.plant.speed < tolerance * self.plant.dynamic.margin
+        return room * self.plant.speed < tolerance * self.plant.margin
 
 
 class Wander(ModelledBehavior):
@@ -165,7 +170,7 @@ class Home(ModelledBehavior):
         advance, turn = self.laws.home(self.track)
         # Backing away from one thing must not run into another.
         room = self.room(now, 1 if advance > 0 else -1, self.track)
-        room += self.tolerances.on_path * self.plant.dynamic.margin / self.plant.speed
+        room += self.tolerances.on_path * self.plant.margin / self.plant.speed
         return clip(advance, max(0.1, advance_by(self.plant, room))), turn
 
     def done(self, now: Features) -> bool:
@@ -189,4 +194,7 @@ class Home(ModelledBehavior):
 
 def same_track(now: Features, track: Track | None) -> Track | None:
     """The track as it is now, unless it has been lost."""
-    return next((t for t in now.tracks if track and t.id == track.id), None)
+    for other in now.tracks:
+        if track and other.id == track.id:
+            return other
+    return None

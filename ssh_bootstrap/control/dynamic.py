@@ -130,4 +130,4 @@ def _slope_rate(plant: Plant, bearing: float) -> float:
     """The derivative of the static model's slope with the context's bearing."""
     half = TAU / 24
     before, after = plant.closing_at(bearing - half), plant.closing_at(bearing + half)
-    return -plant.variable.polarity * (after - before) / (2 * half) / plant.top_advance
+    return -plant.polarity * (after - before) / (2 * half) / plant.top_advance

@@ -59,7 +59,7 @@ def _firm(signal: float) -> float:
 
 def facing(angle: float) -> float:
     """The share of full speed that is safe while this far from the wanted bearing."""
-    return max(0.0, 1.0 - (angle / 0.7) ** 2)
+    return 1.0 - (angle / 0.7) ** 2 if -0.7 < angle < 0.7 else 0.0
 
 
 class SteeringLaws:
@@ -76,7 +76,11 @@ class SteeringLaws:
     def __init__(self, plant: Plant) -> None:
         self._plant = plant
         self._bend = 0.0  # how a step of advance moves the bearing: the path's curvature
-        self._last: tuple[Track, float] | None = None
+        self._bending, self._steering = rate(plant, self.BEND_SECONDS), rate(plant, 0.25)
+        # For each side, how far the value moves in the lookahead, for a radian off its context.
+        travel = plant.top_advance * plant.steps(self.LOOKAHEAD_SECONDS) / plant.variable.spin
+        self._reaches = [correction.gain * travel for correction in plant.dynamic.corrections]
+        self._last: tuple[int, float, float] | None = None  # track, bearing and advance
 
     def can_home(self, track: Track) -> float:
         return 1.0
@@ -88,19 +92,17 @@ class SteeringLaws:
         return advance * facing(angle), turn_by(plant, angle)
 
     def correct(self, track: Track, side: int, direction: int, turned: float) -> Drive:
-        plant = self._plant
-        if self._last and self._last[0].id == track.id:
-            before, advance = self._last
-            surprise = wrap(track.bearing - before.bearing - turned) - self._bend * advance
-            self._bend += rate(plant, self.BEND_SECONDS) * surprise * advance
+        plant, bearing = self._plant, track.bearing
+        if self._last and self._last[0] == track.id:
+            _, before, advance = self._last
+            surprise = wrap(bearing - before - turned) - self._bend * advance
+            self._bend += self._bending * surprise * advance
 
-        # How fast the value changes for each radian that the bearing is off the constant context.
-        leverage = plant.dynamic.corrections[side].gain / plant.variable.spin * plant.top_advance
-        reach = leverage * direction * plant.steps(self.LOOKAHEAD_SECONDS)
-        lean = clip(-plant.variable.polarity * plant.excess(track) / reach, self.STEEPEST)
-        angle = plant.off(track, plant.sides[side] + lean)
+        reach = direction * self._reaches[side]
+        lean = clip(-plant.polarity * plant.excess(track) / reach, self.STEEPEST)
+        angle = wrap(plant.sides[side] + lean - bearing)
         advance = direction * facing(angle)
-        turn = (rate(plant, 0.25) * angle - self._bend * advance) / plant.spin
+        turn = (self._steering * angle - self._bend * advance) / plant.spin
         # The motors are shared, so turning hard takes speed from advancing.
-        self._last = track, advance / (abs(advance) + abs(turn) or 1.0)
+        self._last = track.id, bearing, advance / (abs(advance) + abs(turn) or 1.0)
         return advance, turn

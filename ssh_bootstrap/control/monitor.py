@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ssh_bootstrap.control.plant import Plant
-from ssh_bootstrap.control.symptoms import CELLS, Symptoms
+from ssh_bootstrap.control.resampler import Resampler
+from ssh_bootstrap.control.symptoms import Symptoms
 from ssh_bootstrap.core.models import Knowledge
 from ssh_bootstrap.core.numeric import TAU, bridge_gaps
 from ssh_bootstrap.core.samples import Experience
-from ssh_bootstrap.features.basins import Resampler
 from ssh_bootstrap.sensorimotor.spacing import SPARSE
 
 SUSPICION_SECONDS = 2.0
@@ -40,13 +40,20 @@ class Monitor:
         self._misturned = MISTURNED[len(self._array.channels) <= SPARSE]
         self._resample = None
         if self._array.shape != "grid":
-            self._resample = Resampler(self._array, self._plant.variable.polarity, CELLS)
+            self._resample = Resampler(self._array)
 
-    def suspects(self, recent: Experience) -> Doubt | None:
-        """What in the last `SUSPICION_SECONDS` calls for a self-test, if anything."""
+    def suspects(self, recent: Experience, motion: bool = True) -> Doubt | None:
+        """What in the last `SUSPICION_SECONDS` calls for a self-test, if anything.
+
+        Without `motion` it asks only whether an element stands out from its neighbours.
+        """
         if not self._resample:
             return "blocked" if self._is_frozen(recent) else None
         symptoms = Symptoms(self._plant, self._array, self._resample, recent)
+        doubt = self._doubts_motion(symptoms) if motion else None
+        return doubt or ("odd" if symptoms.standing_out().any() else None)
+
+    def _doubts_motion(self, symptoms: Symptoms) -> Doubt | None:
         for rows in filter(len, symptoms.sweeps()):
             odds, worse = symptoms.odd_one_out(rows).max(), symptoms.misturned(rows).worse
             if odds > SUSPICIOUS_ODDS or worse > SUSPICIOUSLY * self._misturned:
@@ -55,7 +62,7 @@ class Monitor:
         expected, seen = symptoms.approaches(some)
         if len(expected) >= 3 and np.median(seen / expected) < 0.2:
             return "blocked" if np.abs(seen / expected).mean() < 0.2 else "odd"
-        return "odd" if symptoms.standing_out().any() or symptoms.turns_wrongly(some) else None
+        return "odd" if symptoms.turns_wrongly(some) else None
 
     def diagnose(self, test: Experience) -> Fault | None:
         """What a self-test, so far, shows to be broken.
@@ -96,8 +103,6 @@ class Monitor:
 
     def _is_frozen(self, recent: Experience) -> bool:
         """Whether a grid's image stood still while the robot was told to advance."""
-        plant = self._plant
-        signals = plant.signals.frames(recent).signals
-        advancing = np.abs(signals[:, plant.variable.advance]).mean() > 0.3 * plant.top_advance
+        advancing = np.abs(self._plant.acted_in(recent)[:, 0]).mean() > 0.3
         first, last = bridge_gaps(recent.senses[[0, -1]][:, self._array.channels])
         return bool(advancing and np.median(np.abs(last - first)) <= 2 * self._array.noise + 1e-9)

@@ -5,7 +5,7 @@ import math
 from ssh_bootstrap.control.behaviors import MakeLaws, ModelledBehavior, same_track
 from ssh_bootstrap.control.laws import Drive, advance_by, rate, turn_by
 from ssh_bootstrap.control.plant import Plant
-from ssh_bootstrap.core.numeric import TAU
+from ssh_bootstrap.core.numeric import TAU, clip
 from ssh_bootstrap.core.samples import Features, Track
 
 SLIGHT = 0.07  # of the top rate of turn
@@ -54,7 +54,7 @@ class Turn(Path):
         return 0.0, turn
 
     def done(self, now: Features) -> bool:
-        self.turned += self.plant.turned(now)
+        self.turned += self.plant.acted(now)[1]
         # Dead reckoning carries it across any stretch where the track is out of sight.
         if track := same_track(now, self.track):
             self.track = track
@@ -90,6 +90,7 @@ class OpenLoopFollow(Path):
         self.travelled = 0.0  # in steps of full advance
         self.limit = math.inf  # on `travelled`; it may be moved under way
         self._curving = self._pace = 0.0
+        self._smoothing, self._pacing = rate(plant, 0.5), rate(plant, 2.0)
         self._room = math.inf
 
     def app(self, now: Features) -> float:
@@ -106,22 +107,20 @@ class OpenLoopFollow(Path):
 
     def drive(self, now: Features) -> Drive:
         advance, turn = self.steer(now)
-        slowing = min(1.0, advance_by(self.plant, self._room) / (abs(advance) or 1.0))
-        return advance * slowing, turn
+        return clip(advance, advance_by(self.plant, self._room)), turn
 
     def steer(self, now: Features) -> Drive:
         return self.direction, 0.0
 
     def done(self, now: Features) -> bool:
         plant = self.plant
-        advanced = abs(plant.advanced(now))
-        self.travelled += advanced
-        self._pace += rate(plant, 2.0) * (advanced - self._pace)
+        advanced, turned = plant.acted(now)
+        self.travelled += abs(advanced)
+        self._pace += self._pacing * (abs(advanced) - self._pace)
         # A slight, steady turn only makes up for an impure advance.
-        self._curving += rate(plant, 0.5) * (plant.turned(now) - self._curving)
+        self._curving += self._smoothing * (turned - self._curving)
         self.turned += self._curving * (abs(self._curving) > SLIGHT * abs(plant.spin))
-        beside = (t for t in now.tracks if abs(plant.off(t, plant.sides[self.side])) < REJOIN)
-        track = same_track(now, self.track) or min(beside, key=plant.excess, default=None)
+        track = same_track(now, self.track) or self._rejoined(now)
         if track is None:
             return True
         self.track = track
@@ -132,6 +131,11 @@ class OpenLoopFollow(Path):
             or self._pace < STALLED
             or abs(self.turned) > 1.1 * TAU
         )
+
+    def _rejoined(self, now: Features) -> Track | None:
+        plant = self.plant
+        beside = (t for t in now.tracks if abs(plant.off(t, plant.sides[self.side])) < REJOIN)
+        return min(beside, key=plant.excess, default=None)
 
     def _entry(self, now: Features) -> tuple[Track, int] | None:
         """A track to follow and its side; the same side as last time, if there is a choice."""
@@ -150,4 +154,4 @@ class ClosedLoopFollow(OpenLoopFollow):
 
     def steer(self, now: Features) -> Drive:
         assert self.track
-        return self.laws.correct(self.track, self.side, self.direction, self.plant.turned(now))
+        return self.laws.correct(self.track, self.side, self.direction, self.plant.acted(now)[1])

@@ -92,7 +92,7 @@ class Tour(Repertoire):
             island = cornerward < -TAU or self._winding < -ISLAND_TURNS * TAU
             if isinstance(path, ClosedLoopFollow):
                 margins = TAU if abs(path.turned) > TAU else 1.0  # a lap round a speck is no path
-                if path.travelled * self._plant.speed > margins * self._plant.dynamic.margin:
+                if path.travelled * self._plant.speed > margins * self._plant.margin:
                     self._fumbles = 0
         if island or self.wander.turn_back or self._fumbles > MAX_FUMBLES:
             self._fumbles, self._winding = 0, 0.0

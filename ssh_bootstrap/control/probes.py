@@ -49,7 +49,7 @@ class Probe(ModelledBehavior):
         return self.track is not None or super().done(now)
 
     def _distance(self, track: Track) -> float:
-        return self.plant.variable.polarity * self.plant.ruler.distance(track.value)
+        return self.plant.polarity * self.plant.ruler.distance(track.value)
 
 
 class SelfTest(ModelledBehavior):
@@ -78,7 +78,7 @@ class SelfTest(ModelledBehavior):
         if nearest and due and abs(wrap(2 * plant.off(nearest, plant.ahead))) < 0.8:
             away = -1 if plant.closing(nearest) > 0 else 1
             steps = max(1, round(plant.steps(self.NUDGE_SECONDS)))
-            if self.room(now, away) + plant.dynamic.margin / 2 / plant.speed > steps:
+            if self.room(now, away) + plant.margin / 2 / plant.speed > steps:
                 self._plan += [(-away, 0.0)] * steps + [(away, 0.0)] * steps
                 self._nudged_in = sweep
         return self._plan.pop()

@@ -1,19 +1,21 @@
 """The ways in which a few seconds of a ring or arc can disagree with the models."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import bdtrc
 
 from ssh_bootstrap.control.plant import Plant
+from ssh_bootstrap.control.resampler import CELLS, Resampler
 from ssh_bootstrap.core.models import SensorArray
 from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Ints, despiked, spikes, wrap
 from ssh_bootstrap.core.samples import Experience
-from ssh_bootstrap.features.basins import Resampler
+from ssh_bootstrap.features.basins import far_end, without_dropouts
 from ssh_bootstrap.sensorimotor.spacing import SPARSE
 
-CELLS = 72
+ADVANCE, TURN = range(2)
 PAIR_SECONDS = 0.5
 FAR = 6.0  # margins
 CORNER = 1.35
@@ -44,28 +46,34 @@ class Symptoms:
         self, plant: Plant, array: SensorArray, resample: Resampler, seen: Experience
     ) -> None:
         self._plant, self._array, self._resample = plant, array, resample
-        self._bearings = resample.elements
-        variable = plant.variable
-        signals = plant.signals.frames(seen).signals
-        self._advance = signals[:, variable.advance] / plant.top_advance
-        self._turning = signals[:, variable.turn] * variable.spin
-        self.turned = self._turning.cumsum()
+        self._bearings, self._seen = resample.elements, seen
         self.pair = max(1, round(plant.steps(PAIR_SECONDS)))
-        self.starts = seen.windows(self.pair)
 
         # Near is made low. An element that has fallen silent sees nothing, whatever others see.
-        values = variable.polarity * seen.senses[:, array.channels]
-        self._values = np.where(
-            np.isnan(values).all(axis=0), resample.far, resample.bridged(values)
-        )
-        self._far = max(variable.polarity * limit for limit in array.limits)
+        values = plant.polarity * seen.senses.take(array.channels, axis=1)
+        self._values = without_dropouts(values, plant.polarity)
+        if self._values is not values:
+            self._values[:, np.isnan(values).all(axis=0)] = far_end(plant.polarity)
+        self._far = max(plant.polarity * limit for limit in array.limits)
         # A difference that matters is more than noise, a moment's travel, or a small share.
         travel = plant.speed * plant.steps(0.3) * plant.ruler.gain(plant.dynamic.target)
         self._tolerance = max(travel + 4 * array.noise, 0.08 * float(np.ptp(self._values)))
 
+    @cached_property
+    def starts(self) -> Ints:
+        return self._seen.windows(self.pair)
+
+    @cached_property
+    def _acted(self) -> tuple[Floats, ...]:
+        return tuple(self._plant.acted_in(self._seen).T)
+
+    @cached_property
+    def turned(self) -> Floats:
+        return self._acted[TURN].cumsum()
+
     def sweeps(self) -> tuple[Ints, Ints]:
         """The rows at which the image was to turn briskly one way, and the other."""
-        rates = self._turning[1:] / abs(self._plant.spin)
+        rates = self._acted[TURN][1:] / abs(self._plant.spin)
         return (rates > 0.7).nonzero()[0] + 1, (rates < -0.7).nonzero()[0] + 1
 
     def shows_a_wall(self) -> bool:
@@ -75,7 +83,7 @@ class Symptoms:
     def standing_out(self) -> Bools:
         """The elements that have just kept apart from both their neighbours."""
         plant, latest = self._plant, slice(-2 * self.pair - 2, None)
-        values, polarity = self._values[latest], plant.variable.polarity
+        values, polarity = self._values[latest], plant.polarity
         usual = np.array(self._array.raggedness)[::polarity, None] + self._tolerance
         dips, peaks = np.sort(spikes(values), axis=1)[:, len(values) // 5] > usual
         if peaks.any():
@@ -83,13 +91,14 @@ class Symptoms:
             beside = np.maximum(np.roll(values, 1, axis=1), np.roll(values, -1, axis=1))
             radii = self._radii(beside[:, peaks])
             # Any corner is a little further off than the walls on either side of it.
-            peaks[peaks] = (radii < FAR * plant.dynamic.margin) & (
+            peaks[peaks] = (radii < FAR * plant.margin) & (
                 self._radii(values[:, peaks]) > CORNER * radii
             )
         if dips.any():
             dips[dips] = ~self._could_be_thin_things(np.flatnonzero(dips), latest)
         apart: Bools = dips | peaks
-        apart[[0, -1]] &= self._array.shape == "ring"
+        if self._array.shape != "ring":
+            apart[0] = apart[-1] = False
         return apart
 
     def turns_wrongly(self, starts: Ints) -> bool:
@@ -111,7 +120,7 @@ class Symptoms:
         commanded, misfits = self._misfits(starts, length, thin_things)
         pooled = misfits.mean(axis=0)
         expected = np.flatnonzero(commanded.any(axis=0))
-        further = (pooled.argmin() - expected.mean()) * self._turning[rows[0]] > 0
+        further = (pooled.argmin() - expected.mean()) * self._acted[TURN][rows[0]] > 0
         return Misturn(float(pooled[expected].min() / pooled.min()), bool(further))
 
     def _misfits(
@@ -125,21 +134,23 @@ class Symptoms:
         differences = image[starts].take(sources, axis=1) - image[starts + length][:, None, :]
         misfits = np.einsum("psc,sc->ps", np.square(differences, out=differences), shares)
 
-        driven = np.cumsum(np.abs(self._advance)) * plant.speed
+        driven = np.abs(self._acted[ADVANCE]).cumsum() * plant.speed
         travelled, expected = (a[starts + length] - a[starts] for a in (driven, self.turned))
-        slack = TAU / CELLS + 0.18 * np.abs(expected) + 0.8 * travelled / plant.dynamic.margin
+        slack = TAU / CELLS + 0.18 * np.abs(expected) + 0.8 * travelled / plant.margin
         commanded = np.abs(turns - expected[:, None]) <= slack[:, None]
         return commanded, misfits + (BLANK * self._tolerance) ** 2
 
     def approaches(self, starts: Ints) -> tuple[Floats, Floats]:
         """How the nearest reading should have moved, and did, when heading to or from it."""
-        plant, polarity = self._plant, self._plant.variable.polarity
+        plant, polarity = self._plant, self._plant.polarity
         lowest, where = self._values.min(axis=1), self._bearings[self._values.argmin(axis=1)]
         in_range = lowest < self._far
         pushes = (
-            self._advance * in_range * [plant.closing_at(bearing) for bearing in where.tolist()]
+            self._acted[ADVANCE]
+            * in_range
+            * [plant.closing_at(bearing) for bearing in where.tolist()]
         )
-        expected = self._across(-np.cumsum(pushes), starts)
+        expected = self._across(-pushes.cumsum(), starts)
         telling = np.abs(expected) > 0.5 * plant.speed * self.pair
         if not telling.any():
             return expected[:0], expected[:0]
@@ -150,7 +161,7 @@ class Symptoms:
         """Of the readings ahead and behind that advancing changed, the share that went amiss."""
         plant = self._plant
         facing = np.array([plant.closing_at(bearing) for bearing in self._bearings.tolist()])
-        nearing = np.outer(self._across(self._advance.cumsum(), self.starts), facing)
+        nearing = np.outer(self._across(self._acted[ADVANCE].cumsum(), self.starts), facing)
         changes = self._across(self._values, self.starts)
         telling = np.abs(nearing) > 0.7 * plant.speed * self.pair
         telling &= np.abs(changes) > 2 * self._array.noise + 1e-9
@@ -183,19 +194,18 @@ class Symptoms:
         turned, values = self.turned[rows], self._values[rows]
         order, elements = np.arange(len(rows)), np.arange(len(self._bearings))
         low, high = np.full(values.shape, np.inf), np.full(values.shape, -np.inf)
+        usual = median(np.diff(turned).tolist())
         for side in (1, -1):
             beside = (elements + side) % len(elements)
             then = turned[:, None] + wrap(self._bearings[beside] - self._bearings)
-            looked = (
-                np.abs(then - then.clip(turned[0], turned[-1])) < np.median(np.diff(turned)) / 2
-            )
+            looked = (then > turned[0] - usual / 2) & (then < turned[-1] + usual / 2)
             looked &= (beside == elements + side) | (self._array.shape == "ring")
             row = np.interp(then, turned, order)
             slack = 0.3 + 0.15 * np.abs(row - order[:, None])
-            for near in (row - slack, row, row + slack):
-                read = values[near.round().astype(int).clip(0, len(rows) - 1), beside]
-                np.minimum(low, read, out=low, where=looked)
-                np.maximum(high, read, out=high, where=looked)
+            near = np.rint([row - slack, row, row + slack]).astype(int).clip(0, len(rows) - 1)
+            read = values[near, beside]
+            np.minimum(low, read.min(axis=0), out=low, where=looked)
+            np.maximum(high, read.max(axis=0), out=high, where=looked)
         judged, tolerance = low <= high, 0.6 * self._tolerance
         return judged & ((values < low - tolerance) | (values > high + tolerance)), judged
 
@@ -203,21 +213,21 @@ class Symptoms:
         """Whether a fixed thing could have stayed on each element, at the ranges that it read."""
         plant, values = self._plant, self._values[rows, elements]
         off, radii = self._bearings[elements] - plant.ahead, self._radii(values)
-        travelled = self._advance[rows][1:].sum() * plant.speed
+        travelled = self._acted[ADVANCE][rows][1:].sum() * plant.speed
         passing = travelled * np.sin(off) / radii
         drift = np.abs(self.turned[-1] - self.turned[rows][0] + passing)
         reach = np.abs(wrap(np.roll(self._bearings, 1) - np.roll(self._bearings, -1)))[elements]
         early, late = map(self._radii, np.array_split(values, 2))
         unexplained = np.abs(2 * (early - late) - travelled * np.cos(off))
         return np.asarray(
-            (radii > 0.5 * plant.dynamic.margin)
+            (radii > 0.5 * plant.margin)
             & (drift < reach + 0.2 * np.abs(passing))
-            & (unexplained < 0.3 * (abs(travelled) + plant.dynamic.margin))
+            & (unexplained < 0.3 * (abs(travelled) + plant.margin))
         )
 
     def _radii(self, values: Floats) -> Floats:
         """How far off each column's usual reading is."""
-        usual = self._plant.variable.polarity * np.median(values, axis=0)
+        usual = self._plant.polarity * np.median(values, axis=0)
         return np.array([self._plant.radius(value) for value in usual.tolist()])
 
     def _across(self, series: Floats, starts: Ints) -> Floats:

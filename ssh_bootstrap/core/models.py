@@ -223,7 +223,7 @@ class Knowledge(NamedTuple):
     @property
     def depth(self) -> int:
         """How many there are."""
-        return sum(map(bool, self))
+        return len(self) if self.dynamic else sum(map(bool, self))
 
     @property
     def revision(self) -> int:

@@ -24,7 +24,7 @@ def wrap(angle: Angle) -> Angle:
 
 def clip(value: float, limit: float) -> float:
     """The value held within ±limit; much quicker than numpy on one number."""
-    return max(-limit, min(limit, value))
+    return limit if value > limit else -limit if value < -limit else value
 
 
 def on_circle(bearings: ArrayLike) -> Floats:

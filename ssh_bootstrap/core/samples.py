@@ -41,12 +41,12 @@ class Track(NamedTuple):
     feature: str
     id: int
     value: float
-    position: tuple[float, ...]
+    radius: float  # from the array's centre
+    bearing: float
 
     @property
-    def bearing(self) -> float:
-        """The direction of the position about the array's centre."""
-        return math.atan2(self.position[1], self.position[0])
+    def position(self) -> tuple[float, float]:
+        return self.radius * math.cos(self.bearing), self.radius * math.sin(self.bearing)
 
 
 class Features(NamedTuple):

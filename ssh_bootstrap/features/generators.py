@@ -9,13 +9,22 @@ import numpy as np
 
 from ssh_bootstrap.core.models import SensorArray
 from ssh_bootstrap.core.numeric import Floats, Ints
-from ssh_bootstrap.features.language import Anatomy, Feature, Frames, Generator, Kind, Trace
+from ssh_bootstrap.features.language import (
+    Anatomy,
+    Elements,
+    Feature,
+    Foci,
+    Frames,
+    Generator,
+    Kind,
+    Trace,
+)
 from ssh_bootstrap.features.patches import mean
 from ssh_bootstrap.features.tracker import Tracker
 
 # Given an array, makes the function from its (frames, n) values to their local minima. The
 # second argument is -1 where the values are negated to find maxima.
-MinimaFinder = Callable[[SensorArray, int], Callable[[Floats], Trace]]
+MinimaFinder = Callable[[SensorArray, int], Callable[[Floats], Foci]]
 
 
 def scalar_trace(values: Floats) -> Trace:
@@ -65,11 +74,10 @@ class LocalExtrema:
         if feature.kind is Kind.IMAGE and feature.array and feature.array.shape != "grid":
             find = self.finder(feature.array, self.polarity)
 
-            def focus(values: Floats, _: Frames) -> Trace:
+            def focus(values: Floats, _: Frames) -> Foci:
                 if self.polarity > 0:
                     return find(values)
-                maxima = find(-values)
-                return maxima._replace(values=-maxima.values)
+                return [[(-value, place) for value, place in foci] for foci in find(-values)]
 
             suffix = "-lmin" if self.polarity > 0 else "-lmax"
             yield feature.derive(suffix, Kind.FOCUSED_IMAGE, focus, polarity=self.polarity)
@@ -77,13 +85,14 @@ class LocalExtrema:
 
 def tracker(feature: Feature, anatomy: Anatomy) -> Iterator[Feature]:
     if feature.kind is Kind.FOCUSED_IMAGE and feature.array:
-        yield feature.derive("-tr", Kind.IMAGE_ELEMENT, Tracker(feature.array, anatomy.predictor))
+        follow = Tracker(feature.array, anatomy.predictor).follow
+        yield feature.derive("-tr", Kind.IMAGE_ELEMENT, follow)
 
 
 def val(feature: Feature, _: Anatomy) -> Iterator[Feature]:
     """The scalar keeps the element's position, as its context (section 4.2.3)."""
     if feature.kind is Kind.IMAGE_ELEMENT:
-        yield feature.derive("-val", Kind.SCALAR, _same)
+        yield feature.derive("-val", Kind.SCALAR, _trace)
 
 
 def standard_generators(finder: MinimaFinder) -> tuple[Generator, ...]:
@@ -95,8 +104,18 @@ def _same(value: Any, _: Frames) -> Any:
     return value
 
 
+def _trace(elements: Elements, _: Frames) -> Trace:
+    entries = [
+        (frame, key, value, position.real, position.imag)
+        for frame, tracks in enumerate(elements)
+        for key, (value, position) in tracks.items()
+    ]
+    table = np.array(entries).reshape(-1, 5)
+    return Trace(table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2], table[:, 3:])
+
+
 def _select(channels: Ints, values: Floats, _: Frames) -> Floats:
-    return np.asarray(values.take(channels, axis=1))
+    return values.take(channels, axis=1)
 
 
 def _element(index: int, values: Floats, _: Frames) -> Trace:

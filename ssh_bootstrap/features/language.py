@@ -17,14 +17,20 @@ MAX_DEPTH = 8
 
 
 class Kind(Enum):
-    """A feature's type. The first three are (frames, n) arrays; the others are `Trace`s."""
+    """A feature's type. The values of the first three are (frames, n) arrays."""
 
     VECTOR = "vector"
     GROUP = "group"
     IMAGE = "image"
-    FOCUSED_IMAGE = "focused image"
-    IMAGE_ELEMENT = "image element"
-    SCALAR = "scalar"
+    FOCUSED_IMAGE = "focused image"  # `Foci`
+    IMAGE_ELEMENT = "image element"  # `Elements`
+    SCALAR = "scalar"  # a `Trace`
+
+
+# A frame has only a few, so plain numbers are quicker than arrays.
+Focus = tuple[float, complex]  # a value, and its position in the image as x + iy
+Foci = list[list[Focus]]  # those of each frame
+Elements = list[dict[int, Focus]]  # the same, by an id that lasts from frame to frame
 
 
 class Trace(NamedTuple):
@@ -43,14 +49,14 @@ class Frames(NamedTuple):
 
 
 class Predictor(Protocol):
-    """What a tracker may expect of the next frame. A position is x + iy."""
+    """What a tracker may expect of the next frame."""
 
     trust: float  # the weight of a prediction against a reading, from 0 up to but not 1
     memory: int  # the frames for which a track is kept while it is not seen
 
-    def __call__(
+    def expect(
         self, value: float, position: complex, signals: Sequence[float], seen: bool = True
-    ) -> tuple[float, complex]: ...
+    ) -> Focus: ...
 
     def hides(self, expected: float, value: float) -> bool:
         """Whether a reading is so far beyond what was expected that it has missed the thing."""
@@ -106,9 +112,13 @@ class FeatureTree:
 
     def evaluate(self, names: Collection[str], frames: Frames) -> dict[str, Any]:
         """The named features' values, computing each ancestor once."""
-        values: dict[Feature | None, Any] = {None: None}
+        known: dict[Feature, Any] = {}
+        values = {}
         for name in names:
+            value = None
             for feature in self.features[name].lineage:
-                if feature not in values:
-                    values[feature] = feature.compute(values[feature.parent], frames)
-        return {name: values[self.features[name]] for name in names}
+                if feature not in known:
+                    known[feature] = feature.compute(value, frames)
+                value = known[feature]
+            values[name] = value
+        return values

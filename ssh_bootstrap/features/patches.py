@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ssh_bootstrap.core.numeric import Floats, bridge_gaps
-from ssh_bootstrap.features.language import Anatomy, Feature, Frames, Kind, Trace
+from ssh_bootstrap.features.language import Anatomy, Elements, Feature, Frames, Kind
 
 WIDTH = 0.7  # in radii of the array
 
@@ -26,9 +26,8 @@ def mean(feature: Feature, _: Anatomy) -> Iterator[Feature]:
         radius = float(np.sqrt((positions**2).sum(axis=1).mean()))
         mask = local_planes(positions, np.zeros((1, 2)), WIDTH * radius)[0].T
 
-        def compute(values: Floats, _: Frames) -> Trace:
-            plane = bridge_gaps(values) @ mask
-            frames = np.arange(len(plane))
-            return Trace(frames, np.zeros_like(frames), plane[:, 0], plane[:, 1:])
+        def compute(values: Floats, _: Frames) -> Elements:
+            planes = bridge_gaps(values).dot(mask).tolist()
+            return [{0: (value, complex(x, y))} for value, x, y in planes]
 
         yield feature.derive("-mean", Kind.IMAGE_ELEMENT, compute, polarity=1)

@@ -6,14 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ssh_bootstrap.core.models import SensorArray
-from ssh_bootstrap.features.language import Frames, Predictor, Trace
+from ssh_bootstrap.features.language import Elements, Foci, Focus, Frames, Predictor
 
 JUMP_ELEMENTS = 2.2  # a focus further than this from the expected place is another thing
 # Its limits, in radii of the array: a dense array is no stricter than most, and a sparse one
 # does not take one wall of a corner for the other.
 JUMPS = (0.55, 0.87)
-
-_State = tuple[float, complex, int]  # value, position, frames unseen
 
 
 class Tracker:
@@ -24,56 +22,45 @@ class Tracker:
             np.clip(JUMP_ELEMENTS * spacing, *np.multiply(JUMPS, np.abs(points).mean()))
         )
         self._predict = predictor
-        self._tracks: dict[int, _State] = {}
+        self._tracks: dict[int, Focus] = {}
+        self._unseen: dict[int, int] = {}  # for how many frames, of those that are only remembered
         self._ids = itertools.count()
         self._step = -1
 
-    def __call__(self, foci: Trace, frames: Frames) -> Trace:
-        assert foci.positions is not None
-        steps = frames.steps.tolist()
-        seen: list[list[tuple[float, complex]]] = [[] for _ in steps]
-        for frame, value, (x, y) in zip(
-            foci.frames.tolist(), foci.values.tolist(), foci.positions.tolist(), strict=True
-        ):
-            seen[frame].append((value, complex(x, y)))
+    def follow(self, foci: Foci, frames: Frames) -> Elements:
+        steps, signals = frames.steps.tolist(), frames.signals.tolist()
+        return [self._update(steps[frame], seen, signals[frame]) for frame, seen in enumerate(foci)]
 
-        entries = []
-        for frame, signals in enumerate(frames.signals.tolist()):
-            if steps[frame] != self._step + 1:
-                self._tracks = {}
-            self._step = steps[frame]
-            self._update(seen[frame], signals)
-            entries += [(frame, key, v, p.real, p.imag) for key, (v, p, _) in self._tracks.items()]
-        table = np.array(entries).reshape(-1, 5)
-        return Trace(table[:, 0].astype(int), table[:, 1].astype(int), table[:, 2], table[:, 3:])
+    def _update(self, step: int, seen: list[Focus], signals: Sequence[float]) -> dict[int, Focus]:
+        if step != self._step + 1:
+            self._tracks = {}
+        self._step = step
+        predict, trust, unseen = self._predict, self._predict.trust, self._unseen
+        expected, claims = {}, []
+        for key, (value, position) in self._tracks.items():
+            guess, place = expected[key] = predict.expect(
+                value, position, signals, key not in unseen
+            )
+            for index, (reading, there) in enumerate(seen):
+                # A thin thing can slip between two elements, which then see what lies behind it.
+                distance = abs(there - place)
+                if distance <= self._jump and not predict.hides(guess, reading):
+                    # The oldest track has first claim, so that its identity outlasts a lapse, but
+                    # not on something much nearer than it is.
+                    age = key if trust else 0
+                    claims.append((predict.hides(reading, guess), age, distance, key, index))
+        claims.sort()
 
-    def _update(self, seen: list[tuple[float, complex]], signals: Sequence[float]) -> None:
-        predict = self._predict
-        expected = {
-            key: predict(value, position, signals, not unseen)
-            for key, (value, position, unseen) in self._tracks.items()
-        }
-        trust = predict.trust
-        # A thin thing can slip between two elements, which then see what lies behind it.
-        # The oldest track has first claim, so that its identity outlasts a lapse, but not on
-        # something much nearer than it is.
-        pairs = [
-            ((predict.hides(value, guess), key if trust else 0, distance), key, index)
-            for key, (guess, place) in expected.items()
-            for index, (value, position) in enumerate(seen)
-            if (distance := abs(position - place)) <= self._jump and not predict.hides(guess, value)
-        ]
-        unclaimed = dict(enumerate(seen))
-        tracks: dict[int, _State] = {}
-        for _, key, index in sorted(pairs):
+        tracks = self._tracks = {}
+        unclaimed, self._unseen = dict(enumerate(seen)), {}
+        for _, _, _, key, index in claims:
             if key in expected and index in unclaimed:
-                (value, position), (guess, place) = unclaimed.pop(index), expected.pop(key)
-                blend = value + trust * (guess - value), position + trust * (place - position)
-                tracks[key] = (*blend, 0)
-        for key, (value, position) in expected.items():
-            unseen = self._tracks[key][2] + 1
-            if unseen <= predict.memory and all(key != pair[1] for pair in pairs):
-                tracks[key] = value, position, unseen
-        for value, position in unclaimed.values():
-            tracks[next(self._ids)] = value, position, 0
-        self._tracks = tracks
+                (reading, there), (guess, place) = unclaimed.pop(index), expected.pop(key)
+                tracks[key] = reading + trust * (guess - reading), there + trust * (place - there)
+        for key, focus in expected.items():
+            lapse = unseen.get(key, 0) + 1
+            if lapse <= predict.memory and all(key != claim[3] for claim in claims):
+                tracks[key], self._unseen[key] = focus, lapse
+        for focus in unclaimed.values():
+            tracks[next(self._ids)] = focus
+        return tracks

@@ -38,7 +38,7 @@ class Harness:
     def sense(self, readings: Sequence[Floats]) -> Floats:
         """The raw sense vector, from each sensor's readings. NaN stays NaN."""
         scaled: Floats = np.concatenate(readings) / self.full_scale
-        return np.minimum(np.maximum(scaled, 0.0), 1.0)[self.order]
+        return np.minimum(np.maximum(scaled, 0.0), 1.0).take(self.order)
 
     def motors(self, command: Floats) -> Floats:
         """Each motor's signal, from the raw motor vector."""

@@ -21,6 +21,10 @@ class BehaviorExecutorNode(StageNode):
             beat = self.advertise(HEARTBEAT)
             self.every(dimensions.period, lambda: beat(Empty()))
 
+    def publish_changes(self) -> None:
+        self.stage.refresh(self.board)
+        super().publish_changes()
+
     def _on_action(self, action: str) -> None:
         try:
             self.stage.request(self.board, action)

@@ -111,7 +111,7 @@ class _Vectors:
         message = self.encode_sample(features.sample)
         message.name = [track.feature for track in features.tracks]
         for track in features.tracks:
-            message.effort.extend((track.id, track.value, len(track.position), *track.position))
+            message.effort.extend(track[1:])
         return message
 
     def decode_features(self, message: JointState) -> Features:
@@ -121,5 +121,5 @@ class _Vectors:
 
 
 def _next_track(feature: str, numbers: Iterator[float]) -> Track:
-    key, value, size = islice(numbers, 3)
-    return Track(feature, int(key), value, tuple(islice(numbers, int(size))))
+    key, value, radius, bearing = islice(numbers, 4)
+    return Track(feature, int(key), value, radius, bearing)

@@ -14,7 +14,7 @@ from ssh_bootstrap.features.language import Frames
 
 def taking_effect(applied: Floats, response: Sequence[float] | Floats) -> Floats:
     """What acts in each step, when every command is spread over time by `response`."""
-    effect = np.zeros_like(applied)
+    effect = np.zeros(applied.shape)
     for delay, share in enumerate(response[: len(applied)]):
         if share:
             effect[delay:] += share * applied[: len(applied) - delay]
@@ -23,8 +23,8 @@ def taking_effect(applied: Floats, response: Sequence[float] | Floats) -> Floats
 
 def within_limits(motors: list[float]) -> Floats:
     """The motor vector, slowed as a whole if a motor would clip, so its path is kept."""
-    largest = max(1.0, *map(abs, motors))
-    return np.array([motor / largest for motor in motors])
+    largest = max(map(abs, motors))
+    return np.array([motor / largest for motor in motors] if largest > 1.0 else motors)
 
 
 class Signals:
@@ -49,7 +49,7 @@ class Signals:
         effect = taking_effect(experience.applied, self.model.response)
         return Frames(experience.steps, experience.senses, effect @ self.decompose)
 
-    def __call__(
+    def expect(
         self, value: float, position: complex, signals: Sequence[float], seen: bool = True
     ) -> tuple[float, complex]:
         turned = sum(map(operator.mul, self._spins, signals))

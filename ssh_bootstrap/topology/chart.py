@@ -9,9 +9,10 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ssh_bootstrap.core.maps import Link, Way
-from ssh_bootstrap.core.numeric import Bools, Floats, Ints, Points, on_circle, pairs_of
+from ssh_bootstrap.core.numeric import Bools, Floats, Ints, Points
 
 FACING = 0.8  # margins that a radian between two walls' directions counts for
+FEW_PAIRS = 30_000  # of a query and a station; up to here it is quickest to try them all
 STALE = 0.2  # margins that stations may move before it counts as a revision
 
 
@@ -56,13 +57,15 @@ class Chart:
         return len(self.points)
 
     def pose(self, station: int) -> Pose:
-        return Pose(complex(self.points[station]), float(self.normals[station]))
+        return Pose(self.points.item(station), self.normals.item(station))
 
     def extend(self, points: Points, normals: Floats, piece: int) -> Ints:
         """The new stations, which are not looked for until they are linked or `use`d."""
-        self.points, self.normals = np.append(self.points, points), np.append(self.normals, normals)
-        self.pieces = np.append(self.pieces, np.full(len(points), piece))
-        return np.arange(len(self) - len(points), len(self))
+        first = len(self.points)
+        self.points = np.concatenate([self.points, points])
+        self.normals = np.concatenate([self.normals, normals])
+        self.pieces = np.concatenate([self.pieces, [piece] * len(points)], dtype=np.intp)
+        return np.arange(first, len(self.points))
 
     def link(self, stations: Ints, way: Way) -> None:
         """Following in this way leads through these in turn."""
@@ -82,7 +85,7 @@ class Chart:
     def use(self, stations: Ints) -> None:
         self.stations, self._revised = stations, self.points
         self.revision += 1
-        self.__dict__.pop("_tree", None)
+        self.__dict__.pop("_index", None)
 
     def move(self, shifts: Points, turns: Floats) -> None:
         """Turn each piece about the origin, and then shift it."""
@@ -91,14 +94,36 @@ class Chart:
         if np.abs(self.points - self._revised).max() > STALE:
             self.use(self.stations)
 
-    @cached_property
-    def _tree(self) -> KDTree:
-        keys = _keys(self.points[self.stations], self.normals[self.stations])
-        return KDTree(keys, balanced_tree=False, compact_nodes=False)
-
     def nearest(self, points: Points, normals: Floats) -> Ints:
         """The station most like each, in position and in the direction of its wall."""
-        return np.asarray(self.stations[self._tree.query(_keys(points, normals))[1]])
+        return self.stations.take(self._index.nearest(_keys(points, normals)))
+
+    def nearest_to(self, pose: Pose) -> int:
+        point, facing = pose.point, cmath.rect(FACING, pose.angle)
+        key = np.array((point.real, point.imag, facing.real, facing.imag))
+        return int(self.stations[self._index.nearest(key)])
+
+    @cached_property
+    def _index(self) -> "Index":
+        return Index(_keys(self.points.take(self.stations), self.normals.take(self.stations)))
+
+
+class Index:
+    """Finds the nearest of some keys. A tree is built only when there is much to look up."""
+
+    def __init__(self, keys: Floats) -> None:
+        self._keys = keys
+        self._halves = np.square(keys).dot([0.5] * keys.shape[1])
+
+    def nearest(self, wanted: Floats) -> Ints:
+        if wanted.ndim > 1 and len(wanted) * len(self._keys) > FEW_PAIRS:
+            return np.asarray(self._tree.query(wanted)[1])
+        nearest: Ints = (self._halves - wanted.dot(self._keys.T)).argmin(axis=-1)
+        return nearest
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self._keys, balanced_tree=False, compact_nodes=False)
 
 
 def far_outside(points: Points, loop: Points, reaches: float) -> Bools:
@@ -108,4 +133,6 @@ def far_outside(points: Points, loop: Points, reaches: float) -> Bools:
 
 
 def _keys(points: Points, normals: Floats) -> Floats:
-    return np.hstack([pairs_of(points), FACING * on_circle(normals)])
+    keys = np.empty((len(points), 2), complex)
+    keys[:, 0], keys[:, 1] = points, FACING * np.exp(1j * normals)
+    return keys.view(float)

@@ -25,7 +25,7 @@ def add_loop(ground: Ground, trail: Trail) -> int:
     points, normals = frame.carry(loop.points), loop.normals + frame.angle
     if ground.enclosed and loop.is_island and (twin := _twin(ground, points)) is not None:
         shift, robot = chart.points[twin].mean() - points.mean(), frame.of(loop.robot)
-        station = int(chart.nearest(points[:1] + shift, normals[:1])[0])
+        station = chart.nearest_to(Pose(points[0] + shift, normals[0]))
         there = Pose(complex(robot.point + shift), robot.angle)
         reckoning.fix(last, there, int(chart.pieces[station]), BY_ITS_CENTRE)
         return station

@@ -38,7 +38,7 @@ class Coverage:
         self._chart = chart
         self._looks: list[Look] = []
         self._dismissals: list[Dismissal] = []
-        self._room: dict[int, float] = {}
+        self._latest: dict[int, Look] = {}  # from each station
         self._drawn = 0  # looks
         self._drawn_on: Points = np.zeros(0, dtype=complex)
         self._corner = 0j
@@ -48,14 +48,15 @@ class Coverage:
         self.share = 0.0  # of the open cells, those that need no visit
 
     def add(self, station: int, pose: Pose, sight: list[float]) -> None:
-        local = self._chart.pose(station).to(pose)
-        self._looks.append(Look(station, local, sight))
-        away = np.abs(sight)[(DIRECTIONS * np.exp(1j * local.angle)).real < -0.5]
-        self._room[station] = float(away[away > 0].min(initial=REACH))
+        self._latest[station] = look = Look(station, self._chart.pose(station).to(pose), sight)
+        self._looks.append(look)
 
     def room_at(self, station: int) -> float:
         """How far it was clear on the side away from the station's wall."""
-        return self._room.get(station, 0.0)
+        if not (look := self._latest.get(station)):
+            return 0.0
+        away = np.abs(look.sight)[(DIRECTIONS * np.exp(1j * look.pose.angle)).real < -0.5]
+        return float(away[away > 0].min(initial=REACH))
 
     def dismiss(self, station: int, point: complex, radius: float = VISITED) -> None:
         """Leave the cells round this point alone from now on."""

@@ -1,7 +1,5 @@
 """Makes the robot do at a tight gap what it did there before, so that contours stay as charted."""
 
-import numpy as np
-
 from ssh_bootstrap.core.maps import Gaps, Stride
 from ssh_bootstrap.core.numeric import TAU, wrap
 from ssh_bootstrap.topology.chart import Chart, Pose
@@ -33,6 +31,5 @@ def _has(chart: Chart, pose: Pose) -> bool:
     """Whether a contour runs by here with its wall that way: the gap's other side."""
     if not len(chart.stations):
         return False
-    station = int(chart.nearest(np.array([pose.point]), np.array([pose.angle]))[0])
-    apart = pose.to(chart.pose(station))
+    apart = pose.to(chart.pose(chart.nearest_to(pose)))
     return abs(apart.point) < BESIDE and abs(wrap(apart.angle)) < TAU / 5

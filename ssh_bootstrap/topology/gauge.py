@@ -29,9 +29,9 @@ def basis_of(plant: Plant) -> Basis:
     assert image
     return Basis(
         bearings=dict(zip(image.channels, bearings_of(image.positions).tolist(), strict=True)),
-        polarity=plant.variable.polarity,
+        polarity=plant.polarity,
         target=plant.dynamic.target,
-        steps=plant.dynamic.margin / plant.speed,
+        steps=plant.margin / plant.speed,
         turn=plant.command(0.0, np.sign(plant.spin)).tolist(),
     )
 
@@ -54,7 +54,7 @@ def handed_down(model: MapModel, plant: Plant) -> MapModel:
 
 def _at_margin(plant: Plant, margin: float) -> Gauge:
     dynamic, ruler = plant.dynamic, plant.ruler
-    nearer = plant.variable.polarity * (dynamic.margin - margin)
+    nearer = plant.polarity * (dynamic.margin - margin)
     return Gauge(target=ruler.value(ruler.distance(dynamic.target) - nearer), margin=margin)
 
 

@@ -29,7 +29,7 @@ class Hugger(Repertoire):
         self, plant: Plant, make_laws: MakeLaws, rng: np.random.Generator, surveyor: Surveyor
     ) -> None:
         super().__init__(plant, make_laws, rng)
-        self._surveyor = surveyor
+        self.surveyor = surveyor
         self.follow = Follow(plant, make_laws, 1)
         self._sidestep = Cross(plant, make_laws, surveyor)
         self._sidestep.label = "home"  # it keeps to the contour, which wandering does not
@@ -46,11 +46,11 @@ class Hugger(Repertoire):
         return behavior
 
     def hold(self, wall: Track) -> None:
-        self._held = self._surveyor.normal(wall)
+        self._held = self.surveyor.normal(wall)
 
     def along_wall(self, now: Features, way: Way) -> str:
         """The behaviour to run next."""
-        travel = self._surveyor.odometer.travel
+        travel = self.surveyor.odometer.travel
         if self._tried[-1:] == ["follow+"] and travel > self._travel + HEADWAY:
             self._tried = []
         self._travel = travel
@@ -97,15 +97,15 @@ class Hugger(Repertoire):
             wall = min(blockers, key=lambda track: abs(plant.off(track, wall.bearing)))
 
     def _from_held(self, track: Track) -> float:
-        normal = self._surveyor.normal(track)
+        normal = self.surveyor.normal(track)
         return math.inf if self._held is None else abs(wrap(normal - self._held))
 
     def _step_aside(self, way: Way, wall: Track) -> str:
         """Get past a spot where no track can be held, without leaving the contour."""
         if self._held is None:
-            self._held = self._surveyor.normal(wall)
+            self._held = self.surveyor.normal(wall)
         onward = self._held - way * (TAU / 4 + OUTWARD * self._tried.count("sidestep"))
-        self._sidestep.to = self._surveyor.odometer.point + cmath.rect(SIDESTEP, onward)
+        self._sidestep.to = self.surveyor.odometer.point + cmath.rect(SIDESTEP, onward)
         return "sidestep"
 
     def _keep_to(self, side: int | None, wall: Track | None) -> None:

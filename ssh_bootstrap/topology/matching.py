@@ -1,12 +1,9 @@
 """Whether a point of a contour, as the robot sees it, is one that a chart has."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from ssh_bootstrap.core.numeric import Bools, Floats, Ints, Points, wrap
-from ssh_bootstrap.topology.chart import Chart
+from ssh_bootstrap.core.numeric import wrap
 from ssh_bootstrap.topology.hearing import Sighting
 
 SLIP = 0.035  # of the position, over a margin
@@ -17,27 +14,29 @@ GATE = 3.0
 SLIPS = 2  # so many misfits in a row may be only a flaw in the chart
 
 
+Numbers = Any  # one number, or an array of one for each rival
+
+
 class Match(NamedTuple):
-    stations: Ints
-    across: Points  # the direction toward the wall
-    off: Points  # from the station: the real part is across the contour, and the other along it
-    askew: Floats
+    across: Numbers  # the direction toward the wall, as a complex number
+    off: Numbers  # from the station: the real part is across the contour, and the other along it
+    askew: Numbers
 
-    def misfit(self, across: Floats | float, slack: float) -> Floats:
+    def misfit(self, across: Numbers, slack: float) -> Numbers:
         """In squared deviations, given the variance across the contour."""
-        return np.asarray(self.off.real**2 / across + (self.askew / slack) ** 2)
+        return self.off.real**2 / across + (self.askew / slack) ** 2
 
-    def fits(self, across: Floats | float, along: Floats | float, slack: float) -> Bools:
-        near = (self.misfit(across, slack) < GATE**2) & (np.abs(self.off.real) < 1.0)
-        return np.asarray(near & (np.abs(self.off.imag) < BETWEEN + np.sqrt(np.abs(along))))
+    def fits(self, misfit: Numbers, along: Numbers) -> Numbers:
+        """Given the variance along the contour."""
+        near = (misfit < GATE**2) & (abs(self.off.real) < 1.0)
+        return near & (abs(self.off.imag) < BETWEEN + abs(along) ** 0.5)
 
 
-def match(chart: Chart, points: Points, normals: Floats) -> Match:
-    stations = chart.nearest(points, normals)
-    askew = wrap(normals - chart.normals[stations])
+def match(point: Numbers, normal: Numbers, station: Numbers, its_normal: Numbers) -> Match:
+    askew = wrap(normal - its_normal)
     # Measured square to the mean direction, two points of an arc are level.
-    across = np.exp(1j * (normals - askew / 2))
-    return Match(stations, across, (points - chart.points[stations]) * across.conj(), askew)
+    across = math.e ** (1j * (normal - askew / 2))
+    return Match(across, (point - station) / across, askew)
 
 
 def slack_for(wall: Sighting) -> float:

@@ -30,8 +30,7 @@ class Follow(ClosedLoopFollow):
 
     def would_stop(self, now: Features, track: Track, turn: float) -> bool:
         """Whether a track would keep it from setting off after a turn."""
-        position = cmath.rect(math.hypot(*track.position[:2]), track.bearing + turn)
-        turned = now._replace(tracks=(track._replace(position=(position.real, position.imag)),))
+        turned = now._replace(tracks=(track._replace(bearing=wrap(track.bearing + turn)),))
         return self.blocked(self.room(turned, 1), self.tolerances.on_path)
 
 
@@ -100,7 +99,7 @@ class Spin(Move):
 
     def done(self, now: Features) -> bool:
         plant = self.plant
-        self._turned += plant.turned(now)
+        self._turned += plant.acted(now)[1]
         if abs(self._turned) < self.TURNS * TAU:
             return super().done(now)
         self._stopped = self._stopped or self.seconds(now)
@@ -141,7 +140,7 @@ class Cross(Move):
         self._facing |= abs(cmath.phase(ahead)) < least
         if not self._facing:
             return 0.0, turn_by(plant, -cmath.phase(ahead))
-        steps = min(ahead.real * plant.dynamic.margin / plant.speed, self.room(now, 1))
+        steps = min(ahead.real * plant.margin / plant.speed, self.room(now, 1))
         turn = -rate(plant, 0.25) * math.atan2(ahead.imag, 1 + ahead.real) / plant.spin
         return max(0.0, advance_by(plant, steps)), turn
 

@@ -47,7 +47,7 @@ class Odometer:
         self._state: Floats = np.array([0.0, *(calibration or (0.0, 0.0, 0.0)), 0.0])
         self._doubt: Floats = np.diag(np.square(KNOWN if calibration else DOUBTS))
         self._rates = self._state[VEER:WALL].tolist()
-        self._since = [0.0, 0.0, 0.0]  # what each of those has acted on since the last stride
+        self._since = 0.0, 0.0, 0.0  # what each of those has acted on since the last stride
         self._line: deque[complex] = deque(maxlen=WINDOW)
         self._chords = 0  # along the wall alongside
         self._counts: list[int] = []  # of the walls that have had each earlier direction
@@ -59,14 +59,14 @@ class Odometer:
 
     @property
     def compass(self) -> Compass:
-        doubt = float(self._doubt[HEADING, HEADING])
+        doubt = self._doubt.item(HEADING, HEADING)
         return Compass(doubt, self._drifted, self._turned, self._advanced, self._steered)
 
     def move(self, advance: float, turn: float) -> None:
-        under_way = abs(advance) > 0.1 * abs(turn)
-        parts = advance, turn, turn * under_way
-        turned = turn + sum(rate * part for rate, part in zip(self._rates, parts, strict=True))
-        self._since = [total + part for total, part in zip(self._since, parts, strict=True)]
+        steer = turn * (abs(advance) > 0.1 * abs(turn))
+        (veering, spinning, steering), (advances, turns, steers) = self._rates, self._since
+        turned = turn + veering * advance + spinning * turn + steering * steer
+        self._since = advances + advance, turns + turn, steers + steer
         self.point += cmath.rect(advance, self.heading + turned / 2)
         self.heading += turned
         self.travel += abs(advance)
@@ -90,12 +90,12 @@ class Odometer:
         """`beside` leads from the robot to the contour, if it is following one."""
         advance, turn, steered = self._since
         self._advanced, self._steered = self._advanced + advance, self._steered + steered
-        spread, before = np.eye(len(self._state)), self.compass.doubt
-        spread[HEADING, VEER : STEER + 1] = self._since
-        self._doubt = spread @ self._doubt @ spread.T
-        self._doubt[HEADING, HEADING] += drift(abs(advance), abs(turn))
-        self._drifted += self.compass.doubt - before
-        self._since = [0.0, 0.0, 0.0]
+        doubt, weights = self._doubt, np.array((1.0, advance, turn, steered))
+        row = weights.dot(doubt[:WALL])
+        row[HEADING] = weights.dot(row[:WALL]) + drift(abs(advance), abs(turn))
+        self._drifted += row.item(HEADING) - doubt.item(HEADING, HEADING)
+        doubt[HEADING] = doubt[:, HEADING] = row
+        self._since = 0.0, 0.0, 0.0
         if beside is None:
             self._line.clear()
         elif not advance:
@@ -123,12 +123,12 @@ class Odometer:
     def _straighten(self, chord: complex, error: float, forward: float) -> None:
         # The chord has the direction that the robot had halfway along it.
         halfway = np.zeros(len(self._state))
-        halfway[[HEADING, VEER]] = 1.0, -forward * abs(chord) / 2
+        halfway[HEADING], halfway[VEER] = 1.0, -forward * abs(chord) / 2
         if not self._chords:
             self._meet(cmath.phase(chord), error, halfway)
         else:
             halfway[WALL] = -1.0
-            self._update(halfway, wrap(self._state[WALL] - cmath.phase(chord)), error)
+            self._update(halfway, wrap(self._state.item(WALL) - cmath.phase(chord)), error)
         self._chords += 1
         if self._chords == SETTLED:
             self._square_up()
@@ -178,7 +178,7 @@ class Odometer:
         self._counts.append(1)
 
     def _update(self, row: Floats, error: float, noise: float) -> None:
-        pull = self._doubt @ row
-        gain = pull / (row @ pull + noise**2)
+        pull = self._doubt.dot(row)
+        gain = pull / (row.dot(pull) + noise**2)
         self._state += gain * error
-        self._doubt -= np.outer(gain, pull)
+        self._doubt -= gain[:, None].dot(pull[None])

@@ -5,9 +5,12 @@ Every error is a twist about the chart's origin: a point p is out by (x + iy) + 
 that form driving only adds noise, and a new piece has just the error that the robot has.
 """
 
+import cmath
 import math
+from operator import sub
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ssh_bootstrap.core.numeric import TAU, Floats, wrap
 from ssh_bootstrap.topology.chart import Chart, Pose
@@ -21,7 +24,7 @@ RATES = slice(3, 5)  # how much more it turns than the odometer thinks: in a mar
 NORTH = 5  # what the turn would be if the odometer's heading were right
 PIECES = 2  # twists before the first piece's
 RATE_DOUBTS = np.diag([0.003, 0.012]) ** 2
-WANDERING = np.array([math.radians(0.3), 1e-4, 3e-4])  # of north and of the rates, over a margin
+WANDERING = math.radians(0.3), 1e-4, 3e-4  # of north and of the rates, over a margin
 SQUARE = math.radians(1.0)  # no wall's direction is better known
 SURE = 0.6  # margins; with more doubt than this, the nearest station may not be the right one
 STIR = 0.003  # a piece is not moved for less
@@ -30,15 +33,15 @@ STIR = 0.003  # a piece is not moved for less
 class Reckoning:
     def __init__(self, chart: Chart) -> None:
         self._chart = chart
-        self.frame = Pose(0j, 0.0)  # the odometer's, on the chart
+        self.pose = Pose(0j, 0.0)  # the robot's position, and the turn from the odometer's frame
         self._point = 0j  # the robot's, in the odometer's frame
-        self._north, self._rates = 0.0, np.zeros(2)
+        self._north = self._veer = self._spin = 0.0
         self._doubt = np.zeros((3 * (PIECES + 1),) * 2)
 
     @property
-    def pose(self) -> Pose:
-        """The robot's position on the chart, and the turn from the odometer's frame."""
-        return self.frame.of(Pose(self._point, 0.0))
+    def frame(self) -> Pose:
+        """The odometer's, on the chart."""
+        return self.pose.frame_with(self._point)
 
     def doubts(self) -> Floats:
         """For each piece, the covariance of the robot's position relative to it: (pieces, 2, 2)."""
@@ -51,10 +54,9 @@ class Reckoning:
 
     def start(self, heard: Heard, pose: Pose, piece: int, doubt: Floats) -> None:
         """Be at this pose on a piece, whatever was believed before."""
-        self._point, self._north = heard.point, pose.angle
-        self.frame = pose.frame_with(heard.point)
+        self.pose, self._point, self._north = pose, heard.point, pose.angle
         lever = _lever(-pose.point)
-        self._doubt[RATES] = self._doubt[:, RATES] = self._rates[:] = 0.0
+        self._doubt[RATES] = self._doubt[:, RATES] = self._veer = self._spin = 0.0
         self._doubt[RATES, RATES] = RATE_DOUBTS
         self._copy(_rows(piece), ROBOT)
         self._doubt[ROBOT, ROBOT] += lever @ doubt @ lever.T
@@ -63,7 +65,7 @@ class Reckoning:
 
     def add_piece(self, leap: Pose) -> int:
         """One charted just now. `leap` is the robot's pose on it, in the odometer's frame."""
-        self.frame = self.frame.of(leap).frame_with(self._point)
+        self.pose = self.frame.of(leap)
         self._north += leap.angle
         self._doubt = np.pad(self._doubt, (0, 3))
         piece = len(self._doubt) // 3 - PIECES - 1
@@ -77,43 +79,50 @@ class Reckoning:
 
     def move(self, heard: Heard) -> None:
         stride, before = heard.stride, heard.before
-        if stride.calibration and before.calibration:
-            veer, spin, steer = np.subtract(stride.calibration, before.calibration)
-            self._rates -= veer, spin + steer
+        if (rates := stride.calibration) and (earlier := before.calibration):
+            veer, spin, steer = map(sub, rates, earlier)
+            self._veer, self._spin = self._veer - veer, self._spin - spin - steer
         now, then = stride.compass, before.compass
-        self._point, acted = heard.point, (now.advanced - then.advanced, now.steered - then.steered)
-        self._turn(float(self._rates @ acted))
+        acted = now.advanced - then.advanced, now.steered - then.steered
+        turn = self._veer * acted[0] + self._spin * acted[1]
+        self.pose, self._point = self.pose.of(Pose(heard.point - self._point, turn)), heard.point
         correction = now.turned - then.turned
         self._blur(acted, abs(heard.shift), abs(stride.heading - before.heading - correction))
         expected = then.doubt + now.drifted - then.drifted
         if 0 < now.doubt < 0.95 * expected and not stride.carried:
             self._square_up(correction, 1 - now.doubt / expected, now.doubt)
-        self._turn(-correction)
+        self.pose = self.pose.turned(-correction)
 
     def _blur(self, acted: tuple[float, float], distance: float, turning: float) -> None:
         """`acted` is what each of the rates has acted on."""
-        doubt, lever = self._doubt, _lever(-self.pose.point)
-        spread = np.outer(lever[:, TURN], acted)
-        doubt[ROBOT] += spread @ doubt[RATES]
-        doubt[:, ROBOT] += doubt[:, RATES] @ spread.T
-        # A column for each source of noise: the robot's three, north, and the rates.
-        noise = np.zeros((NORTH + 1, 6))
-        noise[ROBOT, :3] = lever * np.sqrt([SLIP**2 * distance] * 2 + [drift(distance, turning)])
-        noise[ROBOT, 3], noise[NORTH, 3] = lever[:, TURN], 1.0
-        noise[RATES, 4:] = np.eye(2)
-        noise[:, 3:] *= WANDERING * math.sqrt(distance)
-        doubt[: NORTH + 1, : NORTH + 1] += noise @ noise.T
+        doubt, point, root = self._doubt, self.pose.point, math.sqrt(distance)
+        x, y = point.imag, -point.real  # of the twist that turns the robot where it stands
+        spread = np.array([[x], [y], [1.0]]).dot([acted])
+        doubt[ROBOT] += spread.dot(doubt[RATES])
+        doubt[:, ROBOT] += doubt[:, RATES].dot(spread.T)
+        slip, turn = SLIP * root, math.sqrt(drift(distance, turning))
+        north, veer, spin = (rate * root for rate in WANDERING)
+        sources = np.array(
+            [
+                (slip, 0.0, 0.0, 0.0, 0.0, 0.0),
+                (0.0, slip, 0.0, 0.0, 0.0, 0.0),
+                (turn * x, turn * y, turn, 0.0, 0.0, 0.0),
+                (north * x, north * y, north, 0.0, 0.0, north),
+                (0.0, 0.0, 0.0, veer, 0.0, 0.0),
+                (0.0, 0.0, 0.0, 0.0, spin, 0.0),
+            ]
+        )
+        doubt[: NORTH + 1, : NORTH + 1] += sources.T.dot(sources)
 
     def _square_up(self, correction: float, gain: float, doubt: float) -> None:
         """A straight wall has corrected the odometer's own filter. What it saw is news here too."""
-        row = np.zeros((1, len(self._doubt)))
-        row[0, [TURN, NORTH]] = 1.0, -1.0
-        error = np.array([correction / gain - (self.frame.angle - self._north)])
-        if not self._update(row, error, np.array([[doubt / gain + SQUARE**2]]), GATE**2 / 2):
+        pull = self._doubt[TURN] - self._doubt[NORTH]
+        deviation = math.sqrt(pull[TURN] - pull[NORTH] + doubt / gain + SQUARE**2)
+        error = (correction / gain - (self.pose.angle - self._north)) / deviation
+        if error**2 > GATE**2 / 2:
             self._north -= correction  # the wall was not square after all
-
-    def _turn(self, angle: float) -> None:
-        self.frame = self.pose.turned(angle).frame_with(self._point)
+        else:
+            self._update(pull[None] / deviation, [error])
 
     def see(self, wall: Sighting, known: bool) -> int | None:
         """The station that the robot is at, if any. `known`: it was on that contour just before."""
@@ -128,58 +137,64 @@ class Reckoning:
     def _see(
         self, offset: complex, normal: float, error: float, slack: float, limit: float
     ) -> int | None:
-        seen = self.pose.of(Pose(offset, normal))
-        found = match(self._chart, np.array([seen.point]), np.array([seen.angle]))
-        station = int(found.stations[0])
-        rows = self._relative(seen.point, int(self._chart.pieces[station]))[:2]
-        spread = rows @ self._doubt @ rows.T
-        across = np.array([found.across[0].real, found.across[0].imag])
-        aside, total = float(across @ spread @ across), float(spread[0, 0] + spread[1, 1])
-        if total > 2 * limit**2 or not found.fits(aside + error**2, total - aside, slack)[0]:
+        chart, seen = self._chart, self.pose.of(Pose(offset, normal))
+        station = chart.nearest_to(seen)
+        found = match(*seen, *chart.pose(station))
+        if not found.fits(found.misfit(math.inf, slack), math.inf):
+            return None
+        across, lever = found.across, seen.point / found.across
+        rows = np.array(
+            [(across.real, across.imag, -lever.imag), (-across.imag, across.real, lever.real)]
+        )
+        pulls, spread = self._relative(rows, chart.pieces.item(station))
+        aside, along = spread.item(0), spread.item(3)
+        misfit = found.misfit(aside + error**2, slack)
+        if aside + along > 2 * limit**2 or not found.fits(misfit, along):
             return None
         # The vaguer it is along the contour, the less the nearest station stands for the true one.
-        error = math.hypot(error, 0.2 * (total - aside))
-        self._update((across @ rows)[None], -found.off.real, np.array([[error**2]]))
+        deviation = math.sqrt(aside + error**2 + (0.2 * along) ** 2)
+        self._update(pulls[:1] / deviation, [-found.off.real / deviation])
         return station
 
     def fix(self, heard: Heard, pose: Pose, piece: int, doubt: Floats) -> None:
         """Hear that the robot is at this pose on a piece."""
         here = self.pose
-        rows, leap = self._relative(here.point, piece), pose.point - here.point
-        errors = np.array([leap.real, leap.imag, wrap(pose.angle - here.angle)])
-        if not self._update(rows, errors, doubt, 1.5 * GATE**2):
+        pulls, spread = self._relative(_lever(here.point), piece)
+        whiten, leap = np.linalg.inv(np.linalg.cholesky(spread + doubt)), pose.point - here.point
+        errors = whiten @ (leap.real, leap.imag, wrap(pose.angle - here.angle))
+        if errors @ errors <= 1.5 * GATE**2:
+            self._update(whiten @ pulls, errors)
+        else:
             # Something has happened that nobody noticed. An island is no guide to the heading.
             self.start(heard, Pose(pose.point, here.angle) if piece else pose, piece, doubt)
 
-    def _relative(self, point: complex, piece: int) -> Floats:
-        """How errors move the robot's idea of a pose at this point, against a piece's."""
-        rows = np.zeros((3, len(self._doubt)))
-        rows[:, ROBOT] = lever = _lever(point)
-        rows[:, _rows(piece)] = -lever
-        return rows
+    def _relative(self, rows: Floats, piece: int) -> tuple[Floats, Floats]:
+        """Of some measures of the robot's twist less a piece's, two covariances.
+
+        The first is with all that the filter holds, and the second with each other.
+        """
+        other = _rows(piece)
+        pulls = rows.dot(self._doubt[ROBOT] - self._doubt[other])
+        return pulls, rows.dot((pulls[:, ROBOT] - pulls[:, other]).T)
 
     def _copy(self, source: slice, target: slice) -> None:
         self._doubt[target] = self._doubt[source]
         self._doubt[:, target] = self._doubt[:, source]
 
-    def _update(self, rows: Floats, errors: Floats, noise: Floats, gate: float = math.inf) -> bool:
-        """False, with nothing changed, if the errors are more squared deviations than `gate`."""
-        pull = rows @ self._doubt
-        weights = np.linalg.inv(pull @ rows.T + noise)
-        if errors @ weights @ errors > gate:
-            return False
-        gain = pull.T @ weights
-        doubt = self._doubt - gain @ pull
-        self._doubt = (doubt + doubt.T) / 2
-        twists = (gain @ errors).reshape(-1, 3)
-        self._rates += twists.flat[RATES]
-        turns = twists[:, TURN]
-        shifts = (twists[:, 0] + 1j * twists[:, 1]) * np.exp(0.5j * turns)
-        self.frame = Pose(complex(shifts[0]), float(turns[0])).of(self.frame)
-        self._north += float(turns[1])
-        if np.abs(shifts[PIECES:]).max() > STIR:
-            self._chart.move(shifts[PIECES:], turns[PIECES:])
-        return True
+    def _update(self, pulls: Floats, errors: ArrayLike) -> None:
+        """A Kalman update by measurements that are independent, with errors of unit variance."""
+        self._doubt -= pulls.T.dot(pulls)
+        changes = pulls.T.dot(errors)
+        x, y, turn, veer, spin, north, *others = changes.tolist()
+        self.pose = Pose(complex(x, y) * cmath.rect(1.0, turn / 2), turn).of(self.pose)
+        self._veer, self._spin, self._north = (
+            self._veer + veer,
+            self._spin + spin,
+            self._north + north,
+        )
+        if max(map(math.hypot, others[::3], others[1::3])) > STIR:
+            xs, ys, turns = changes.reshape(-1, 3)[PIECES:].T
+            self._chart.move((xs + 1j * ys) * np.exp(0.5j * turns), turns)
 
 
 def _rows(piece: int) -> slice:

@@ -12,6 +12,8 @@ from ssh_bootstrap.topology.matching import ASIDE, SLIP, SLIPS, blur_of, match, 
 
 DRIFT = math.radians(0.7)  # of the heading, over a margin
 TURN_DRIFT = 0.04  # and over a radian of a bend
+FIRST_DOUBT = np.diag([0.2, 0.2, 0.09]) ** 2
+BLUR = np.diag([SLIP, SLIP, DRIFT]) ** 2  # over a margin
 RECKONING = 0.35  # margins: the error of even the shortest journey
 
 # Evidence, in natural logarithms of the odds against being somewhere new.
@@ -21,6 +23,7 @@ LEAD = 5.0  # the winner is this far ahead of any that is elsewhere
 BEATEN = 10.0
 ELSEWHERE = 1.5  # margins
 
+UNCHANGED = np.eye(3)[None]
 FIELDS = np.dtype(
     [
         ("point", complex),
@@ -65,34 +68,38 @@ class Rivals:
         born: int,
         trust: Floats | float = 1.0,
     ) -> None:
+        if not len(stations):
+            return
         new = np.zeros(len(stations), FIELDS)
         new["point"], new["turn"] = self.chart.points[stations], turns
-        new["doubt"] = np.diag([0.2, 0.2, 0.09]) ** 2
+        new["doubt"] = FIRST_DOUBT
         new["score"], new["station"], new["fits"], new["born"] = scores, stations, True, born
         new["trust"] = trust
-        self.all = np.concatenate([self.all, new])
+        self.all = np.concatenate([self.all, new], dtype=FIELDS)
 
     def move(self, shift: complex) -> None:
         rivals = self.all
+        if not len(rivals):
+            return
         step = shift * np.exp(1j * rivals["turn"])
         rivals["point"] += step
-        spread = np.tile(np.eye(3), (len(rivals), 1, 1))
+        spread = UNCHANGED.repeat(len(rivals), axis=0)
         spread[:, 0, 2], spread[:, 1, 2] = -step.imag, step.real
-        noise = np.diag([SLIP, SLIP, DRIFT]) ** 2 * abs(shift)
-        rivals["doubt"] = spread @ rivals["doubt"] @ spread.transpose(0, 2, 1) + noise
+        rivals["doubt"] = spread @ rivals["doubt"] @ spread.transpose(0, 2, 1) + BLUR * abs(shift)
 
     def see(self, wall: Sighting) -> None:
         """Hold each against the chart. Those that it fits are corrected, and gain the evidence."""
         rivals = self.all
         if not len(rivals):
             return
-        rivals["doubt"][:, 2, 2] += TURN_DRIFT**2 * wall.bend * (BEND < wall.bend < 1.0)
+        if BEND < wall.bend < 1.0:
+            rivals["doubt"][:, 2, 2] += TURN_DRIFT**2 * wall.bend
         # Round a pillar, an error in heading looks like one in position.
         turns = wall.bent < TAU / 4
         stations, fits, misfit = self._correct(0j, wall.normal, ASIDE, slack_for(wall), turns)
-        rivals["misfits"] = np.where(fits, 0, rivals["misfits"] + 1)
+        rivals["misfits"] = misfits = (rivals["misfits"] + 1) * ~fits
         evidence = wall.surprise - np.maximum(misfit - 3, 0) / 12
-        penalty = np.where(rivals["misfits"] > SLIPS, MISFIT, MISFIT / 5)
+        penalty = np.where(misfits > SLIPS, MISFIT, MISFIT / 5)
         rivals["score"] += np.where(
             fits, rivals["trust"] * evidence, rivals["trust"] ** 0.5 * penalty
         )
@@ -113,36 +120,47 @@ class Rivals:
 
         Returns the stations that it is taken for, whether it fits them, and how badly.
         """
-        rivals, doubt = self.all, self.all["doubt"]
-        lever = offset * np.exp(1j * rivals["turn"])
-        found = match(self.chart, rivals["point"] + lever, rivals["turn"] + normal)
+        rivals, chart = self.all, self.chart
+        point, turn, doubt = rivals["point"], rivals["turn"], rivals["doubt"]
+        lever = offset and offset * np.exp(1j * turn)
+        points, normals = point + lever, turn + normal
+        stations = chart.nearest(points, normals)
+        found = match(points, normals, chart.points[stations], chart.normals[stations])
         across = found.across
-        row = np.column_stack([across.real, across.imag, -(lever * across.conj()).imag])
-        pull = (doubt @ row[:, :, None])[:, :, 0]
-        aside = (pull * row).sum(axis=1)
+        row = np.array([across.real, across.imag, -(lever / across).imag]).T[:, :, None]
+        pull = doubt @ row
+        aside = (pull.transpose(0, 2, 1) @ row).ravel()
         variance = aside + error**2
-        fits = found.fits(variance, doubt[:, 0, 0] + doubt[:, 1, 1] - aside, slack)
+        misfit = found.misfit(variance, slack)
+        fits = found.fits(misfit, doubt[:, 0, 0] + doubt[:, 1, 1] - aside)
 
-        gain = pull * (fits / variance)[:, None] * np.array([1, 1, turns])
-        rivals["point"] -= (gain[:, 0] + 1j * gain[:, 1]) * found.off.real
-        rivals["turn"] -= gain[:, 2] * found.off.real
-        told = gain[:, :, None] * pull[:, None, :]
-        doubt += variance[:, None, None] * gain[:, :, None] * gain[:, None, :]
-        doubt -= told + told.transpose(0, 2, 1)
-        return found.stations, fits, found.misfit(variance, slack)
+        gain = pull * (fits / variance)[:, None, None]
+        x, y, angle = gain[:, :, 0].T * found.off.real
+        point -= x + 1j * y
+        told = gain * pull.transpose(0, 2, 1)
+        if turns:
+            turn -= angle
+        else:
+            told[:, 2, 2] = 0.0
+        doubt -= told
+        return stations, fits, misfit
 
     def thin(self, floor: float) -> None:
         """Sort, best first. Drop the beaten, and all but the best at each station."""
-        rivals = self.all[np.argsort(-self.all["score"], kind="stable")]
-        if len(rivals):
-            rivals = rivals[rivals["score"] > max(floor, rivals["score"][0] - BEATEN)]
-            firsts = np.unique(2 * rivals["station"] + rivals["fits"], return_index=True)[1]
-            rivals = rivals[np.sort(firsts)]
-        self.all = rivals
+        rivals = self.all
+        if not len(rivals):
+            return
+        scores, keys = rivals["score"].tolist(), (2 * rivals["station"] + rivals["fits"]).tolist()
+        least, firsts = max(floor, max(scores) - BEATEN), dict[int, int]()
+        for index in (-rivals["score"]).argsort(kind="stable").tolist():
+            if scores[index] <= least:
+                break
+            firsts.setdefault(keys[index], index)
+        self.all = rivals.take(list(firsts.values()))
 
     @property
     def best(self) -> float:
-        return float(self.all["score"][0]) if len(self) else -math.inf
+        return self.all["score"].item(0) if len(self.all) else -math.inf
 
     def contenders(self) -> list[Pose]:
         """The different positions that are still in the running, best first; up to a dozen."""

@@ -1,5 +1,6 @@
 """The image, read as how much room there is in each direction."""
 
+from bisect import bisect
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from ssh_bootstrap.core.numeric import TAU, Bools, Floats, bearings_of, wrap
 SECTORS = 48  # evenly round from straight ahead
 REACH = 6.0  # margins; further out, the learned scale of distance is too rough
 NEAR = 1.5
+GONE = 0.6  # margins by which a reading must leap, for what it met to have gone
 
 
 class Scene(NamedTuple):
@@ -28,39 +30,48 @@ class Sight:
     def __init__(self, plant: Plant, array: SensorArray) -> None:
         self._channels = np.array(array.channels)
         self._bearings = bearings_of(array.positions) - plant.ahead
-        polarity = plant.variable.polarity
+        polarity = plant.polarity
         self._values = np.linspace(0.0, 1.0, 1025)
         distances = polarity * np.array([plant.ruler.distance(v) for v in self._values.tolist()])
         target = polarity * plant.ruler.distance(plant.dynamic.target)
-        self._distances = 1.0 + (distances - target) / plant.dynamic.margin
-        self.noise = plant.noise / plant.ruler.gain(plant.dynamic.target) / plant.dynamic.margin
+        self._distances = 1.0 + (distances - target) / plant.margin
+        self.noise = plant.noise / plant.ruler.gain(plant.dynamic.target) / plant.margin
         furthest = self._distance(np.array(array.limits)).max()
-        self._reach = min(REACH, 0.95 * furthest - 3 * self.noise)
+        self._reach = min(REACH, 0.95 * float(furthest) - 3 * self.noise)
+        self._polarity, self._unseen = polarity, np.full(SECTORS, np.nan)
+        self._few = max(2, len(self._channels) // 12)
+        self._leap = GONE / float(np.abs(np.gradient(self._distances, self._values)).max())
+        # The elements in order of bearing, three times round, so that no span of them has to wrap.
+        order = np.argsort(wrap(self._bearings))
+        self._order = np.tile(order, 3)
+        self._round = np.add.outer([-TAU, 0.0, TAU], wrap(self._bearings)[order]).ravel().tolist()
 
     def distances(self, sense: Floats) -> Floats:
         """Along each element; NaN for no reading."""
-        return self._distance(sense[self._channels])
+        return self._distance(sense.take(self._channels))
 
     def sectors(self, distances: Floats, turned: float) -> list[float]:
         """`turned` is how far the robot has turned since those distances were true."""
-        sector = np.round((self._bearings - turned) * SECTORS / TAU).astype(int) % SECTORS
-        nearest = np.full(SECTORS, np.nan)
+        sector = np.rint((self._bearings - turned) * (SECTORS / TAU)).astype(int) % SECTORS
+        nearest = self._unseen.copy()
         np.fmin.at(nearest, sector, np.maximum(distances, 0.1))
-        room = np.where(nearest >= self._reach, -self._reach, nearest)
-        return list(np.nan_to_num(room).round(2).tolist())
+        reach = self._reach
+        return [r if r < reach else -reach if r >= reach else 0.0 for r in nearest.tolist()]
 
     def is_solid(self, distances: Floats, bearing: float) -> bool:
         """Whether something is really near that way, and is not only a tracker's memory."""
-        return bool((self._around(distances, bearing) < NEAR).any())
+        return any(distance < NEAR for distance in self._around(distances, bearing))
 
     def shows(self, distances: Floats, bearing: float, distance: float) -> bool:
         """Whether something is there that is near enough to be measured."""
-        errors = np.abs(self._around(distances, bearing) - distance)
-        return distance < self._reach and bool((errors < 0.3).any())
+        return distance < self._reach and any(
+            abs(other - distance) < 0.3 for other in self._around(distances, bearing)
+        )
 
-    def _around(self, distances: Floats, bearing: float) -> Floats:
-        spread = max(TAU / 16, TAU / len(distances))
-        return distances[np.abs(wrap(self._bearings - bearing)) < spread]
+    def _around(self, distances: Floats, bearing: float) -> list[float]:
+        spread = TAU / min(16, len(distances))
+        span = slice(bisect(self._round, bearing - spread), bisect(self._round, bearing + spread))
+        return list(distances.take(self._order[span]).tolist())
 
     def scene(self, distances: Floats, bearings: list[float]) -> Scene:
         """What it sees while it stands beside the walls at these bearings."""
@@ -77,11 +88,15 @@ class Sight:
         )
 
     def has_gone(self, before: Floats, after: Floats) -> bool:
-        """Whether much of what was near is no longer there."""
+        """Whether much of what was near in one sense vector is no longer there in the next."""
+        rises = after - before if self._polarity > 0 else before - after
+        if np.count_nonzero(rises > self._leap) <= self._few:
+            return False
+        before, after = self.distances(before), self.distances(after)
         near = before < NEAR
         count = np.count_nonzero(near)
         enough = max(2.0, 0.45 * count) if count > 0.2 * len(near) else len(near)
-        further = before + 0.6 + 5 * self.noise
+        further = before + GONE + 5 * self.noise
         if np.count_nonzero(near & (after > further)) <= enough:
             return False
         # Rays slip in and out between the bars of a shelf, but their neighbours still meet them.

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from ssh_bootstrap.core.maps import Place
 from ssh_bootstrap.core.numeric import TAU, wrap
 from ssh_bootstrap.topology.chart import Chart, Pose
@@ -64,11 +62,9 @@ class Spots:
 
     def near(self, point: complex, within: float) -> list[Spot]:
         """Places first, and then the nearest first."""
-        distances = np.abs(self._chart.points[[spot.station for spot in self.all]] - point)
-        close = np.flatnonzero(distances < within).tolist()
-        return [
-            self.all[i] for i in sorted(close, key=lambda i: (not self.all[i].id, distances[i]))
-        ]
+        at = self._chart.points.item
+        close = [spot for spot in self.all if abs(at(spot.station) - point) < within]
+        return sorted(close, key=lambda spot: (not spot.id, abs(at(spot.station) - point)))
 
     def stopped(self, point: complex, new: Spot | None) -> Spot | None:
         """A corner has stopped the robot here. If it is not known, it is `new`."""

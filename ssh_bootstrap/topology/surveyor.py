@@ -25,7 +25,7 @@ class Surveyor:
         self._plant = plant
         self.sight = Sight(plant, array)
         self.odometer = Odometer(self.sight.noise, calibration)
-        self.distances: Floats = np.full(len(array.channels), np.nan)
+        self._sense: Floats | None = None
         self._scene: Scene | None = None  # while it stands still
         response = plant.signals.model.response
         self._lag = round(float(np.dot(response, range(len(response)))))
@@ -37,22 +37,26 @@ class Surveyor:
         self._step: int | None = None
 
     def step(self, now: Features) -> None:
-        plant, odometer = self._plant, self.odometer
-        advance = plant.advanced(now) * plant.speed / plant.dynamic.margin
-        odometer.move(advance, -plant.turned(now))
-        self._headings.appendleft(odometer.heading)
-        self._still = 0 if now.sample.applied.any() else self._still + 1
-        before, self.distances = self.distances, self.sight.distances(now.sample.sense)
-        swing = max(self._headings) - min(self._headings)
-        if self._still < len(self._headings):
+        plant, headings, (step, sense, applied) = self._plant, self._headings, now.sample
+        advance, turned = plant.acted(now)
+        self.odometer.move(advance * plant.speed / plant.margin, -turned)
+        headings.appendleft(self.odometer.heading)
+        self._still = 0 if any(applied.tolist()) else self._still + 1
+        if self._still < len(headings):
             self._scene = None
-        missed, self._step = now.sample.step > (self._step or math.inf) + 1, now.sample.step
+        before, missed = self._sense, self._step is not None and step > self._step + 1
+        self._sense, self._step = sense, step
         if self._scene is not None:
             self.carried |= self.sight.has_shifted(self._scene, self.distances)
         elif missed:
             self.carried = True
-        elif swing < CALM * len(self._headings) / 2:
-            self.carried |= self.sight.has_gone(before, self.distances)
+        elif before is not None and self.sight.has_gone(before, sense):
+            self.carried |= max(headings) - min(headings) < CALM * len(headings) / 2
+
+    @property
+    def distances(self) -> Floats:
+        assert self._sense is not None
+        return self.sight.distances(self._sense)
 
     @property
     def is_due(self) -> bool:
@@ -74,25 +78,26 @@ class Surveyor:
         corner: Track | None = None,
         halted: bool = False,
     ) -> Stride:
-        odometer, beside = self.odometer, 0j
+        odometer, distances, beside = self.odometer, self.distances, 0j
         carried, self.carried = self.carried, False
         if carried:
             wall = corner = self._scene = None
         if halted and wall and self._scene is None:
             bearings = [self.bearing(track) for track in (wall, corner) if track]
-            self._scene = self.sight.scene(self.distances, bearings)
+            self._scene = self.sight.scene(distances, bearings)
         if wall:
             beside = cmath.rect(self._plant.error(wall), self.normal(wall))
         odometer.stride(beside if wall else None)
         self._due = odometer.travel + (FIRST_STRIDE if halted else STRIDE)
         point = odometer.point + beside
-        sight = self.sight.sectors(self.distances, self._headings[0] - self._headings[self._lag])
+        sight = self.sight.sectors(distances, self._headings[0] - self._headings[self._lag])
         glimpses = [
             (offset.real, offset.imag, odometer.heading + bearing)
             for track in now.tracks
+            if track not in (wall, corner)
             for error, bearing in [(self._plant.error(track), self.bearing(track))]
             for offset in [cmath.rect(error, odometer.heading + bearing) - beside]
-            if track not in (wall, corner) and self.sight.shows(self.distances, bearing, 1 + error)
+            if self.sight.shows(distances, bearing, 1 + error)
         ]
         return Stride(
             step=now.sample.step,

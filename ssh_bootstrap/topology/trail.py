@@ -1,5 +1,7 @@
 """A stretch of contour that is on no chart yet, and whether it has come round to itself."""
 
+import math
+from array import array
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ LAP_ODDS = -18.0
 SHORT_LAP = 100.0  # margins
 SQUARE = np.radians(6)  # the odometer's heading is better than a lap's, up to this
 ROUND = np.radians(30)  # and up to this on an island, which may look the same all round
+ALIKE = 0.6  # radians between the directions of two walls that may be one
 MAX_SNARES = 5
 SHORT = 16  # stations
 
@@ -41,7 +44,8 @@ class Trail:
         self.mouths: list[complex] = []  # of the gaps that have stopped it
         self.squeezes_until = 0  # the station up to which it passes any gap that it can
         self._snares: list[complex] = []
-        self._travel: Floats = np.zeros(0)
+        self._travel = array("d")
+        self._span = math.inf, -math.inf  # of the normals
 
     def __len__(self) -> int:
         return len(self.heard)
@@ -49,7 +53,9 @@ class Trail:
     @property
     def winding(self) -> float:
         """How far it has turned toward its wall, as it does round an island."""
-        return self.heard[-1].stride.way * float(self.chart.normals[-1] - self.chart.normals[0])
+        return self.heard[-1].stride.way * (
+            self.chart.normals.item(-1) - self.chart.normals.item(0)
+        )
 
     @property
     def _lapped(self) -> int:
@@ -83,12 +89,13 @@ class Trail:
         normal = wall.normal
         if self.heard:
             # The robot may have spun on the spot. A contour turns sharply only away from its wall.
-            before, cornerward = float(self.chart.normals[-1]), heard.stride.way * TAU / 6
+            before, cornerward = self.chart.normals.item(-1), heard.stride.way * TAU / 6
             normal = before + wrap(normal - before + cornerward) - cornerward
         self.chart.extend(np.array([heard.point]), np.array([normal]), 0)
         self.heard.append(heard)
         self.mouths += [heard.point] * heard.is_pinched
-        self._travel = np.append(self._travel, heard.stride.travel)
+        self._travel.append(heard.stride.travel)
+        self._span = min(self._span[0], normal), max(self._span[1], normal)
         if len(self) - len(self.chart.stations) > 1.5 * FRESH:
             self.chart.use(np.arange(len(self) - FRESH))
 
@@ -97,13 +104,22 @@ class Trail:
         return wall.bend > 1.0 or len(self) % SHORT == 1
 
     def look_for_laps(self, wall: Sighting) -> None:
-        chart, here = self.chart, self.chart.pose(len(self) - 1)
         self.laps.see(wall)
+        travelled = self._travel[-1] - self._travel[0]
+        if self._span[1] - self._span[0] > TAU - ALIKE or travelled > 2 * SHORT_LAP:
+            self._start_laps(wall)
+        self.laps.thin(LAP_ODDS - 4)
+
+    def _start_laps(self, wall: Sighting) -> None:
+        chart, here = self.chart, self.chart.pose(len(self) - 1)
         # A contour turns once round, however it winds. A nook may add turns to a long one.
         turned = np.abs(here.angle - chart.normals[: len(chart.stations)])
-        long = self._travel[-1] - self._travel[: len(turned)] > 2 * SHORT_LAP
-        stations = np.flatnonzero(np.where(long, np.abs(wrap(turned)), np.abs(turned - TAU)) < 0.6)
-        travelled = self._travel[-1] - self._travel[stations]
+        since = self._travel[-1] - np.array(self._travel)[: len(turned)]
+        askew = np.where(since > 2 * SHORT_LAP, wrap(turned), turned - TAU)
+        (stations,) = (np.abs(askew) < ALIKE).nonzero()
+        if not len(stations):
+            return
+        travelled = since[stations]
         odds = odds_near(chart.points[stations] - here.point, travelled)
         likely = odds >= LAP_ODDS
         self.laps.spawn(stations[likely], 0.0, odds[likely], len(self) - 1)
@@ -113,7 +129,6 @@ class Trail:
             # Rooms repeat, so the longer the lap, the more of it must match to outweigh reckoning.
             trust = np.minimum(1.0, SHORT_LAP / travelled[far]) ** 0.7
             self.laps.spawn(stations[far], turns, LAP_ODDS, len(self) - 1, trust)
-        self.laps.thin(LAP_ODDS - 4)
 
     def pins(self, rivals: Rivals) -> bool:
         """Along one straight wall there is no telling how far the reckoning has slid."""

@@ -40,6 +40,7 @@ class Traveller(Hugger):
         self.stride: Stride | None = None
         self._order = Order(answers=-1, kind="follow")
         self._obeying = self._order  # what the running behaviour was chosen for
+        self._briefed: Order | None = None  # the last that the behaviours were told of
         self._asked = -1  # the step of the last halt
         self._running: Behavior | None = None
         self._moved_by: str | None = None  # the last behaviour that it chose in order to move
@@ -53,17 +54,18 @@ class Traveller(Hugger):
 
     def observe(self, now: Features, running: Behavior | None, order: Order | None) -> None:
         """Each step, before the running behaviour has its turn. With none, the robot is idle."""
-        self._surveyor.step(now)
-        self._order = order if order and not self._drill else self._order
-        self._rest.label = self._settle.label = "idle" if self._order.kind == "rest" else "home"
-        self.follow.gaps = self._order.gaps
+        self.surveyor.step(now)
+        if order and not self._drill:
+            self._order = order
+        if self._order is not self._briefed:
+            self._brief(self._order)
         wall = None
         if isinstance(running, ClosedLoopFollow) and running.track:
             self._wall = wall = same_track(now, running.track)
-            self._way = self._surveyor.way_past(running.track, running.direction)
+            self._way = self.surveyor.way_past(running.track, running.direction)
             self.hold(running.track)
-        if self._surveyor.is_due:
-            self.stride = self._surveyor.stride(now, self._way, None if self._drill else wall)
+        if self.surveyor.is_due:
+            self.stride = self.surveyor.stride(now, self._way, None if self._drill else wall)
             self._recent.append(self.stride)
         elif not running and not self._standing:
             self._settle.init(now)
@@ -77,7 +79,7 @@ class Traveller(Hugger):
         behavior = super().begin(action, now)
         self._standing = False
         if action in ("cross", "wander"):
-            self._surveyor.leg, self._wall = self._surveyor.leg + 1, None
+            self.surveyor.leg, self._wall = self.surveyor.leg + 1, None
         return behavior
 
     def interrupts(self) -> bool:
@@ -90,14 +92,16 @@ class Traveller(Hugger):
             if not self._drill and (drill := self._drills.due(self._recent)):
                 self._drill = drill
                 return True
-        return self._has_new_order() and not isinstance(running, Settle | SelfTest | Spin)
+        return self._order is not self._obeying and not isinstance(
+            running, Settle | SelfTest | Spin
+        )
 
     def choose(self, now: Features, last: str | None) -> str:
         if self._drill and (name := self._next_in_drill(self._drill, now)):
             return name
         ended, order = self._running, self._order
         stopped = ended is self._cross or isinstance(ended, ClosedLoopFollow)
-        stopped &= not self._has_new_order()
+        stopped &= order is self._obeying
         self._obeying = order
         if ended is self._settle:
             self._report_halt(now)
@@ -115,25 +119,27 @@ class Traveller(Hugger):
                 return step
             self._drilled = self._order = self._obeying = step
             self._moved_by = self.along_wall(now, step.way)
-            left = self._steps_left() * self._plant.speed / self._plant.dynamic.margin
+            left = self._steps_left() * self._plant.speed / self._plant.margin
             if self._moved_by != "follow+" or left > 0.1:
                 return self._moved_by
             self._drilled = None
         self._drill = None
         self._recent.clear()
         self._running, self._order = None, Order(answers=self._asked, kind="follow")
-        self._surveyor.carried = True  # what was charted before was charted askew
+        self.surveyor.carried = True  # what was charted before was charted askew
         return None
 
-    def _has_new_order(self) -> bool:
-        new, old = self._order, self._obeying
-        return (new.kind, new.way, new.to) != (old.kind, old.way, old.to)
+    def _brief(self, order: Order) -> None:
+        self._briefed, self.follow.gaps, old = order, order.gaps, self._obeying
+        self._rest.label = self._settle.label = "idle" if order.kind == "rest" else "home"
+        if (order.kind, order.way, order.to) == (old.kind, old.way, old.to):
+            self._obeying = order
 
     def _steps_left(self) -> float:
         if self._order.until is None:
             return math.inf
-        left = self._order.until - self._surveyor.odometer.travel
-        return left * self._plant.dynamic.margin / self._plant.speed
+        left = self._order.until - self.surveyor.odometer.travel
+        return left * self._plant.margin / self._plant.speed
 
     def _report_halt(self, now: Features) -> None:
         plant, lasting = self._plant, self._settle.lasting
@@ -144,7 +150,7 @@ class Traveller(Hugger):
             wall = max(lasting, key=plant.closing)
             self.hold(wall)
         if wall:
-            near = [t for t in lasting if plant.error(t) < 0.15 + self._surveyor.sight.noise]
+            near = [t for t in lasting if plant.error(t) < 0.15 + self.surveyor.sight.noise]
             turns = {track: self._way * wrap(wall.bearing - track.bearing) for track in near}
             ahead = [track for track in near if SHALLOWEST < turns[track] < SHARPEST]
             if self.follow.gaps == "pass":
@@ -154,7 +160,7 @@ class Traveller(Hugger):
             corner = min(ahead, key=turns.__getitem__, default=None) if followed else None
         # It takes the place of any other stride of this step.
         replaced = self.stride if self.stride and self.stride.step == now.sample.step else None
-        self._surveyor.carried |= bool(replaced and replaced.carried)
-        self.stride = self._surveyor.stride(now, self._way, wall, corner, halted=True)
+        self.surveyor.carried |= bool(replaced and replaced.carried)
+        self.stride = self.surveyor.stride(now, self._way, wall, corner, halted=True)
         self._asked = now.sample.step
         self._recent.clear()

@@ -8,7 +8,7 @@ from ssh_bootstrap.control.laws import SteeringLaws
 from ssh_bootstrap.control.paths import ClosedLoopFollow, OpenLoopFollow, Turn
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core.models import Gain
-from ssh_bootstrap.core.numeric import bearings_of, on_circle, wrap
+from ssh_bootstrap.core.numeric import bearings_of, wrap
 from ssh_bootstrap.core.samples import Features, Sample, Track
 
 
@@ -24,7 +24,7 @@ def plant(knowledge):
 
 def situation(*tracks):
     """From (value, bearing) pairs."""
-    found = (Track("", key, v, tuple(on_circle(at))) for key, (v, at) in enumerate(tracks))
+    found = (Track("", key, v, 1.0, at) for key, (v, at) in enumerate(tracks))
     return Features(Sample(0, np.zeros(29), np.zeros(2)), tuple(found))
 
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from ssh_bootstrap.agent.fast import FAST
 from ssh_bootstrap.control.static import anatomy_of
 from ssh_bootstrap.core.models import SensorArray
-from ssh_bootstrap.core.numeric import TAU, bearings_of, on_circle, wrap
+from ssh_bootstrap.core.numeric import TAU, on_circle, wrap
 from ssh_bootstrap.features.basins import Basins
-from ssh_bootstrap.features.language import FeatureTree, Frames, Trace
+from ssh_bootstrap.features.language import FeatureTree, Frames
 from ssh_bootstrap.features.patches import local_planes
 from ssh_bootstrap.features.tracker import Tracker
 
@@ -23,8 +23,8 @@ def ring(noise=0.0):
     )
 
 
-def wall(distance, bearing):
-    return distance / np.cos(BEARINGS - bearing).clip(distance)
+def wall(distance, bearing, elements=BEARINGS):
+    return distance / np.cos(elements - bearing).clip(distance)
 
 
 @pytest.fixture
@@ -44,9 +44,24 @@ def test_the_generators_grow_the_tree_of_figure_9(tree):
 
 @given(st.floats(0.1, 0.7), st.floats(0, TAU))
 def test_a_wall_is_one_minimum_located_between_elements(distance, bearing):
-    minima = Basins(ring(), 1)(wall(distance, bearing)[None])
-    assert minima.values == pytest.approx([distance], rel=0.01)
-    assert abs(wrap(bearings_of(minima.positions)[0] - bearing)) < np.radians(2.5)
+    [[(value, position)]] = Basins(ring(), 1)(wall(distance, bearing)[None])
+    assert value == pytest.approx(distance, rel=0.01)
+    assert abs(wrap(np.angle(position) - bearing)) < np.radians(2.5)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([8, 12, 36, 360]), st.floats(0, TAU))
+def test_a_wall_is_located_on_any_ring_however_uneven(seed, count, bearing):
+    gap = TAU / count
+    bearings = gap * (np.arange(count) + np.random.default_rng(seed).uniform(-0.1, 0.1, count))
+    array = ring().but(channels=list(range(count)), positions=on_circle(bearings).tolist())
+    [[(_, position)]] = Basins(array, 1)(wall(0.3, bearing, bearings)[None])
+    assert abs(wrap(np.angle(position) - bearing)) < gap / 4
+
+
+def test_the_end_of_an_arc_is_no_minimum():
+    half = ring().but(channels=list(range(13)), positions=ring().positions[:13], shape="arc")
+    walls = np.array([wall(0.4, bearing, BEARINGS[:13]) for bearing in (-0.3, 0.6)])
+    assert list(map(len, Basins(half, 1)(walls))) == [0, 1]
 
 
 @given(st.integers(0, 10**6), st.floats(0, TAU))
@@ -55,12 +70,13 @@ def test_a_noisy_corner_with_dropouts_is_two_minima(seed, bearing):
     corner = np.minimum(wall(0.4, bearing), wall(0.4, bearing + TAU / 4))
     image = np.where(corner < 1, corner + rng.normal(0, 0.01, 24), 1.0)
     image[rng.integers(24)] = np.nan
-    assert Basins(ring(0.01), 1)(image[None]).values == pytest.approx([0.4, 0.4], abs=0.04)
+    [minima] = Basins(ring(0.01), 1)(image[None])
+    assert [value for value, _ in minima] == pytest.approx([0.4, 0.4], abs=0.04)
 
 
 def test_a_plateau_at_the_end_of_the_range_is_no_minimum():
-    assert Basins(ring(), 1)(wall(0.4, 1.0)[None]).values.size == 1
-    assert not Basins(ring(), 1)(np.ones((1, 24))).values.size
+    beside_a_wall, in_the_open = Basins(ring(), 1)(np.array([wall(0.4, 1.0), np.ones(24)]))
+    assert (len(beside_a_wall), in_the_open) == (1, [])
 
 
 def test_a_track_keeps_its_identity_until_it_jumps_or_the_data_has_a_gap(tree):
@@ -73,7 +89,7 @@ def test_a_track_keeps_its_identity_until_it_jumps_or_the_data_has_a_gap(tree):
 class Remembering:
     trust, memory = 0.5, 10
 
-    def __call__(self, value, position, signals, seen=True):
+    def expect(self, value, position, signals, seen=True):
         return value, position
 
     def hides(self, expected, value):
@@ -82,12 +98,10 @@ class Remembering:
 
 def test_a_far_track_in_memory_does_not_take_over_a_near_one():
     # The far thing is seen once, and the near one then moves in front of it.
-    frames, values, bearings = np.array([[0, 0.9, 0.0], [0, 0.3, 0.8], [1, 0.3, 0.4]]).T
-    foci = Trace(frames.astype(int), np.zeros(3, dtype=int), values, on_circle(bearings))
+    foci = [[(0.9, 1.0), (0.3, np.exp(0.8j))], [(0.3, np.exp(0.4j))]]
     still = Frames(np.arange(2), np.zeros((2, 24)), np.zeros((2, 2)))
-    tracks = Tracker(ring(), Remembering())(foci, still)
-    last = tracks.frames == 1
-    assert (tracks.ids[last].tolist(), tracks.values[last].tolist()) == ([1], [0.3])
+    _, last = Tracker(ring(), Remembering()).follow(foci, still)
+    assert {key: value for key, (value, _) in last.items()} == {1: 0.3}
 
 
 @given(st.integers(0, 10**6))

@@ -6,7 +6,7 @@ from scipy.stats import linregress
 
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core import models
-from ssh_bootstrap.core.numeric import TAU, on_circle
+from ssh_bootstrap.core.numeric import TAU, bearings_of, on_circle
 from ssh_bootstrap.core.samples import Track
 from ssh_bootstrap.features.language import Trace
 from ssh_bootstrap.paper.constants import Constants
@@ -48,7 +48,7 @@ def laws_for(constants, order=2):
 
 
 def track(value, context, identity=0):
-    return Track("y", identity, value, tuple(CONTEXTS[context]))
+    return Track("y", identity, value, 1.0, float(bearings_of(CONTEXTS[context])))
 
 
 def follow(laws, direction=1, bias=0.0):
@@ -88,7 +88,7 @@ def test_an_excursion_restarts_at_a_new_command_a_gap_or_a_new_track():
 
 def test_a_plateau_is_no_minimum_and_the_ring_has_no_end():
     minima = StrictMinima(RING, 1)(np.array([[0.2, 1, 1, 1, 0.5, 0.5, 1, 0.3], [1.0] * 8]))
-    assert (minima.frames.tolist(), minima.ids.tolist()) == ([0], [0])
+    assert minima == [[(0.2, 1.0)], []]
 
 
 @pytest.mark.parametrize("shift", [-0.4, 0.0, 0.4])

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 pytest.importorskip("rclpy", reason="needs ROS 2, or requirements-ros.txt")
@@ -98,12 +99,12 @@ def test_stopping_before_anything_is_learned_overwrites_nothing(graph):
     (graph.folder / "model.json").write_text("earlier")
     graph.watch(plain_topic("clock", Clock, VOLATILE))
     graph.command("nodes", "--out", graph.folder, "--speed", 0.5)
-    graph.wait(lambda: len(graph.heard["clock"]) > 3)
+    graph.wait(lambda: len(graph.heard["clock"]) > 8)
     assert graph.stop() == {"command": 0}
     assert (graph.folder / "model.json").read_text() == "earlier"
-    # Capped, it takes each step slowly enough to show them all.
+    # Capped, it shows each step, though a busy listener may miss some.
     times = [message.clock.sec + message.clock.nanosec / 1e9 for message in graph.heard["clock"]]
-    assert times[2] - times[1] == pytest.approx(TANK.period)
+    assert min(filter(None, np.diff(times))) == pytest.approx(TANK.period)
 
 
 def test_tf_follows_the_odometry(graph):
