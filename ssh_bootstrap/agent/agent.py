@@ -16,7 +16,7 @@ from ssh_bootstrap.agent.supervisor import Supervisor
 from ssh_bootstrap.agent.wiring import WIRING
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.files import PathLike
-from ssh_bootstrap.core.numeric import Floats
+from ssh_bootstrap.core.numeric import Floats, is_outside
 from ssh_bootstrap.core.samples import Dimensions, Sample
 from ssh_bootstrap.core.schema import parse
 
@@ -59,7 +59,7 @@ class Agent:
         `applied` is what the motors were sent since the last sense, if not what was returned.
         """
         senses = _vector("sense", sense, self.dimensions.n_senses)
-        if np.count_nonzero(senses < 0.0) or np.count_nonzero(senses > 1.0):
+        if is_outside(senses):
             raise InputError("sense: values must lie in 0..1, or be NaN for no reading")
         sent = self._sent
         if applied is not None:

@@ -15,6 +15,7 @@ Angle = TypeVar("Angle", float, Floats)
 
 TAU = math.tau
 MAD_TO_SIGMA = 1.4826
+ZERO = np.zeros(())  # numpy takes it faster than it does a float
 
 
 def wrap(angle: Angle) -> Angle:
@@ -25,6 +26,14 @@ def wrap(angle: Angle) -> Angle:
 def clip(value: float, limit: float) -> float:
     """The value held within ±limit; much quicker than numpy on one number."""
     return limit if value > limit else -limit if value < -limit else value
+
+
+def is_outside(senses: Floats) -> bool:
+    """Whether any reading lies outside 0..1. NaN is no reading."""
+    lowest, highest = senses.item(senses.argmin()), senses.item(senses.argmax())
+    if math.isnan(lowest):
+        lowest, highest = np.fmin.reduce(senses), np.fmax.reduce(senses)
+    return lowest < 0.0 or highest > 1.0
 
 
 def on_circle(bearings: ArrayLike) -> Floats:

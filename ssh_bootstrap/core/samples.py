@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -94,10 +95,8 @@ class Experience:
     def of(
         cls, dimensions: Dimensions, samples: Sequence[Sample], episodes: Sequence[Episode] = ()
     ) -> "Experience":
-        steps, senses, applied = zip(*samples, strict=True)
-        return cls(
-            dimensions, np.array(steps), np.array(senses), np.array(applied), tuple(episodes)
-        )
+        steps, senses, applied = (np.array(list(map(itemgetter(k), samples))) for k in range(3))
+        return cls(dimensions, steps, senses, applied, tuple(episodes))
 
     def __len__(self) -> int:
         return len(self.steps)

@@ -59,7 +59,7 @@ class Basins:
     def __call__(self, values: Floats) -> Foci:
         images = without_dropouts(values, self._polarity)
         lowest = images.take(self._blocks, axis=1).argmin(axis=2)
-        return list(map(self._minima, images.tolist(), lowest.tolist()))
+        return [self._minima(images[k].tolist(), lowest[k].tolist()) for k in range(len(images))]
 
     def _minima(self, image: list[float], lowest: list[int]) -> list[Focus]:
         minima, ceiling, count = [], self._ceiling, len(image)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ssh_bootstrap.core.numeric import Floats, Ints
+from ssh_bootstrap.core.numeric import ZERO, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class Harness:
 
     def sense(self, readings: Sequence[Floats]) -> Floats:
         """The raw sense vector, from each sensor's readings. NaN stays NaN."""
-        scaled: Floats = np.concatenate(readings) / self.full_scale
-        return np.minimum(np.maximum(scaled, 0.0), 1.0).take(self.order)
+        held = np.minimum(np.concatenate(readings), self.full_scale)
+        return np.maximum(held / self.full_scale, ZERO).take(self.order)
 
     def motors(self, command: Floats) -> Floats:
         """Each motor's signal, from the raw motor vector."""

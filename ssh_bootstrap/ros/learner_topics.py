@@ -12,6 +12,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Empty, String
 
 from ssh_bootstrap.agent.board import Board
+from ssh_bootstrap.core.numeric import is_outside
 from ssh_bootstrap.core.samples import Command, Dimensions, Features, Sample, Track
 from ssh_bootstrap.core.schema import Schema, parse, require
 from ssh_bootstrap.ros.topic import (
@@ -101,9 +102,7 @@ class _Vectors:
         senses, motors = self._dimensions.n_senses, self._dimensions.n_motors
         require(len(sense) == senses, f"position needs {senses} numbers")
         require(len(applied) == motors, f"velocity needs {motors} numbers")
-        require(
-            not np.count_nonzero(abs(sense - 0.5) > 0.5), "position must lie in 0..1, or be NaN"
-        )
+        require(not is_outside(sense), "position must lie in 0..1, or be NaN")
         require(all(-1 <= value <= 1 for value in message.velocity), "velocity must lie in -1..1")
         return Sample(step, sense, applied)
 

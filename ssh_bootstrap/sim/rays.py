@@ -58,17 +58,21 @@ class Rays:
         points = np.array([along, ends + OVERHANG * along, OVERHANG * along - starts])
         weights = np.array([[0.0], [1.0], [-1.0]]).repeat(len(along), axis=1)
         scale = np.array([[1.0], [STEEP], [STEEP]]) / np.abs(along)
-        forms = (np.array([points.imag, -points.real, weights]) * scale).reshape(3, -1)
-        lines = np.concatenate([lines + np.array([0.0, 0.0, EDGE_ON])] * 3)
+        a, b, c = (np.array([points.imag, -points.real, weights]) * scale).reshape(3, -1)
+        # Each form's weights on a ray in the body's frame, and its face's height, are linear in
+        # the numbers of `pose`.
+        forms, heights = np.zeros((2, len(a), 2, 7))
+        forms[:, 0, :3], forms[:, 1, [0, 1, 3]] = np.transpose([a, b, c]), np.transpose([b, -a, c])
+        heights[:, :, 4:] = np.tile(lines + np.array([0.0, 0.0, EDGE_ON]), (3, 1))[:, None]
+        forms, heights = forms.reshape(-1, 7), heights.reshape(-1, 7)
         rays = np.array([self.directions.real, self.directions.imag])
         shape, least = (3, len(starts), len(self.directions)), self._least
 
         def view(origin: complex, heading: float) -> Floats:
             x, y, cos, sin = origin.real, origin.imag, math.cos(heading), math.sin(heading)
-            # From a ray in the body's frame to its direction, and its moment about zero.
-            pose = np.array([(cos, sin, x * sin - y * cos), (-sin, cos, x * cos + y * sin)])
-            turned = pose.dot(forms) / lines.dot((x, y, 1.0))
-            nearness = np.minimum.reduce(turned.T.dot(rays).reshape(shape))
+            pose = np.array((cos, sin, x * sin - y * cos, x * cos + y * sin, x, y, 1.0))
+            turned = (forms.dot(pose) / heights.dot(pose)).reshape(-1, 2)
+            nearness = np.minimum.reduce(turned.dot(rays).reshape(shape))
             nearest: Floats = np.maximum.reduce(nearness, initial=least)
             return nearest
 

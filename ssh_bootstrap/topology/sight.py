@@ -40,7 +40,7 @@ class Sight:
         self._reach = min(REACH, 0.95 * float(furthest) - 3 * self.noise)
         self._polarity, self._unseen = polarity, np.full(SECTORS, np.nan)
         self._few = max(2, len(self._channels) // 12)
-        self._leap = GONE / float(np.abs(np.gradient(self._distances, self._values)).max())
+        self._leap = np.array(GONE / np.abs(np.gradient(self._distances, self._values)).max())
         # The elements in order of bearing, three times round, so that no span of them has to wrap.
         order = np.argsort(wrap(self._bearings))
         self._order = np.tile(order, 3)
