@@ -59,10 +59,10 @@ class Tracking:
         }
 
         response = np.array(knowledge.motor.response)
-        self._decompose = Signals(knowledge.motor).decompose
-        # Of the recent commands, newest first: the shares acting now, and the shares yet to act.
-        self._shares = np.array([response, 1.0 - np.cumsum(response)])
-        self._recent = np.zeros((len(response), setup.dimensions.n_motors))
+        # From the recent commands, newest first: the signals acting now, and those yet to act.
+        shares = np.array([response, 1.0 - np.cumsum(response)])
+        self._signals = np.kron(shares, Signals(knowledge.motor).decompose.T)
+        self._recent = np.zeros(self._signals.shape[1])
 
     def rests_on(self, knowledge: Knowledge) -> bool:
         mine = self._knowledge
@@ -74,10 +74,10 @@ class Tracking:
 
     def tracks(self, sample: Sample) -> tuple[Track, ...]:
         """The tracks as they will be once the commands in flight have acted."""
-        self._recent[1:] = self._recent[:-1]
-        self._recent[0] = sample.applied
-        signals = self._shares.dot(self._recent).dot(self._decompose)
-        frames = Frames(np.array([sample.step]), sample.sense[None], signals[:1])
+        step, sense, applied = sample
+        self._recent = np.concatenate((applied, self._recent[: -len(applied)]))
+        signals = self._signals.dot(self._recent).reshape(2, -1)
+        frames = Frames(np.array((step,)), sense[None], signals[:1])
         in_flight = signals[1].tolist()
         tracks = []
         for name, (elements,) in self.tree.evaluate(self._scalars, frames).items():

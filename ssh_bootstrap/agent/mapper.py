@@ -32,7 +32,7 @@ class Mapper(Stage):
         if navigator := self._navigating(board):
             self._stride = stride
             navigator.atlas.hear(stride)
-            board.order = navigator.steer(stride).but(errand=self._errands)
+            board.order = navigator.steer(stride, self._errands)
             atlas, free = navigator.atlas, not (self._blank.gauge or navigator.agenda.goal)
             if free and atlas.crowding.is_crowded(atlas.ground.spots.all):
                 gauge = closer(self._plant())
@@ -48,8 +48,7 @@ class Mapper(Stage):
             navigator.agenda.go_to(goal)
             self._errands += goal is not None
             if self._stride:
-                order = navigator.steer(self._stride.but(manual=False))
-                board.order = order.but(errand=self._errands)
+                board.order = navigator.steer(self._stride.but(manual=False), self._errands)
             self._show(board, navigator)
 
     def name(self, board: Board, place: int | str, name: str) -> None:

@@ -46,7 +46,7 @@ def on_circle(bearings: ArrayLike) -> Floats:
 
 def pairs_of(points: Points) -> Floats:
     """Shape (n, 2)."""
-    return np.column_stack([points.real, points.imag])
+    return np.array(points, complex).view(float).reshape(-1, 2)
 
 
 def bearings_of(positions: ArrayLike) -> Floats:

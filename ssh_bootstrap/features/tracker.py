@@ -36,7 +36,7 @@ class Tracker:
             self._tracks = {}
         self._step = step
         predict, trust, unseen = self._predict, self._predict.trust, self._unseen
-        expected, claims = {}, []
+        expected, claims, claimants = {}, [], set()
         for key, (value, position) in self._tracks.items():
             guess, place = expected[key] = predict.expect(
                 value, position, signals, key not in unseen
@@ -49,6 +49,7 @@ class Tracker:
                     # not on something much nearer than it is.
                     age = key if trust else 0
                     claims.append((predict.hides(reading, guess), age, distance, key, index))
+                    claimants.add(key)
         claims.sort()
 
         tracks = self._tracks = {}
@@ -59,7 +60,7 @@ class Tracker:
                 tracks[key] = reading + trust * (guess - reading), there + trust * (place - there)
         for key, focus in expected.items():
             lapse = unseen.get(key, 0) + 1
-            if lapse <= predict.memory and all(key != claim[3] for claim in claims):
+            if lapse <= predict.memory and key not in claimants:
                 tracks[key], self._unseen[key] = focus, lapse
         for focus in unclaimed.values():
             tracks[next(self._ids)] = focus

@@ -6,13 +6,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ssh_bootstrap.core.maps import Link, Way
 from ssh_bootstrap.core.numeric import Bools, Floats, Ints, Points
+from ssh_bootstrap.topology.index import Index
 
 FACING = 0.8  # margins that a radian between two walls' directions counts for
-FEW_PAIRS = 30_000  # of a query and a station; up to here it is quickest to try them all
 STALE = 0.2  # margins that stations may move before it counts as a revision
 
 
@@ -104,26 +103,8 @@ class Chart:
         return int(self.stations[self._index.nearest(key)])
 
     @cached_property
-    def _index(self) -> "Index":
+    def _index(self) -> Index:
         return Index(_keys(self.points.take(self.stations), self.normals.take(self.stations)))
-
-
-class Index:
-    """Finds the nearest of some keys. A tree is built only when there is much to look up."""
-
-    def __init__(self, keys: Floats) -> None:
-        self._keys = keys
-        self._halves = np.square(keys).dot([0.5] * keys.shape[1])
-
-    def nearest(self, wanted: Floats) -> Ints:
-        if wanted.ndim > 1 and len(wanted) * len(self._keys) > FEW_PAIRS:
-            return np.asarray(self._tree.query(wanted)[1])
-        nearest: Ints = (self._halves - wanted.dot(self._keys.T)).argmin(axis=-1)
-        return nearest
-
-    @cached_property
-    def _tree(self) -> KDTree:
-        return KDTree(self._keys, balanced_tree=False, compact_nodes=False)
 
 
 def far_outside(points: Points, loop: Points, reaches: float) -> Bools:

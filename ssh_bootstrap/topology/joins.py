@@ -22,14 +22,21 @@ class Joins:
         self._ground, self.rivals = ground, Rivals(ground.chart)
 
     def look(self, trail: Trail, wall: Sighting) -> None:
-        ground, chart, rivals = self._ground, self._ground.chart, self.rivals
-        stations, here, born = chart.stations, ground.reckoning.pose, len(trail) - 1
-        if not len(stations):
+        ground, rivals = self._ground, self.rivals
+        if not len(ground.chart.stations):
             return
         rivals.see(wall)
         if ground.enclosed and trail.left is None and rivals.all["fits"].any():
-            in_a_wall = ground.roads.are_in_walls(np.array([here.point]))
+            in_a_wall = ground.roads.are_in_walls(np.array([ground.reckoning.pose.point]))
             rivals.all["score"] += IMPOSSIBLE * (rivals.all["fits"] & in_a_wall)
+        # Along a plain curve, the rivals that one stride starts would repeat those of the last.
+        if len(trail) % 2 or trail.is_due(wall):
+            self._start_rivals(trail, wall)
+        rivals.thin(LAP_ODDS - 4)
+
+    def _start_rivals(self, trail: Trail, wall: Sighting) -> None:
+        ground, chart, rivals = self._ground, self._ground.chart, self.rivals
+        stations, here, born = chart.stations, ground.reckoning.pose, len(trail) - 1
         facing = stations[np.abs(wrap(chart.normals[stations] - here.angle - wall.normal)) < 0.6]
         misfit, vagueness = self._reckon(facing)
         odds = -misfit / 2 - vagueness
@@ -42,7 +49,6 @@ class Joins:
             rivals.spawn(outer, turns, turned, born, trust=0.7)
         likely = odds >= LAP_ODDS
         rivals.spawn(facing[likely], here.angle, odds[likely], born)
-        rivals.thin(LAP_ODDS - 4)
 
     def _reckon(self, stations: Ints) -> tuple[Floats, Floats]:
         """The squared deviations to each, and the log of how many places the doubt takes in."""

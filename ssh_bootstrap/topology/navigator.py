@@ -29,8 +29,8 @@ class Navigator:
         self._ground = atlas.ground
         self._squared = 0.0  # the heading when it was last on the enclosing contour
 
-    def steer(self, stride: Stride) -> Order:
-        """The atlas must have heard the stride."""
+    def steer(self, stride: Stride, errand: int = 0) -> Order:
+        """The atlas must have heard the stride. `errand` counts the goals given."""
         atlas, agenda, locator = self.atlas, self.agenda, self.atlas.locator
         agenda.hear(stride)
         if stride.manual or (self._ground is not atlas.ground and not atlas.is_lost):
@@ -47,7 +47,7 @@ class Navigator:
         exploring = not (atlas.ground.complete or stride.manual or agenda.goal)
         agenda.patience.take_stock(locator, stride, exploring)
         gaps = "either" if stride.manual else gap_rule(locator, stride)
-        return order.but(answers=stride.step, gaps=gaps)
+        return order.but(answers=stride.step, gaps=gaps, errand=errand)
 
     def _decide(self, stride: Stride) -> Order:
         atlas, agenda, locator = self.atlas, self.agenda, self.atlas.locator

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
-from scipy.spatial import Delaunay, KDTree
+from scipy.spatial import Delaunay
 
 from ssh_bootstrap.core.maps import Way
 from ssh_bootstrap.core.numeric import Bools, Floats, Ints, Points, pairs_of
 from ssh_bootstrap.topology.chart import Chart
+from ssh_bootstrap.topology.index import Index
 
 Road = tuple[int, int]  # its stations, the lower first
 
@@ -25,7 +26,7 @@ class Routes(NamedTuple):
 
 
 def road(one: int, other: int) -> Road:
-    return min(one, other), max(one, other)
+    return (one, other) if one < other else (other, one)
 
 
 class Roads:
@@ -35,7 +36,7 @@ class Roads:
         self.revision, self._size = chart.revision, len(chart)
         self._points, self._normals = chart.points, np.exp(1j * chart.normals)
         self.stations = chart.stations
-        self._tree = KDTree(pairs_of(self._points[self.stations]))
+        self._index = Index(pairs_of(self._points[self.stations]))
         self._followed = set(chart.links)
         self._lengths = {road(*pair): self._distance(*pair) + 1e-6 for pair in self._followed}
         self.contours: Ints = connected_components(self._graph({}), directed=False)[1]
@@ -51,11 +52,11 @@ class Roads:
     def to(self, station: int, tolls: Mapping[Road, float] | None = None) -> Routes:
         """An infinite toll closes a road."""
         graph = self._graph(tolls) if tolls else self._plain
-        return Routes(*dijkstra(graph, False, station, return_predecessors=True))
+        return Routes(*dijkstra(graph, True, station, return_predecessors=True))
 
     def between(self, stations: list[int]) -> dict[Road, float]:
         """The length of the path between each two of these that have no third between them."""
-        lengths, _, owners = dijkstra(self._plain, False, stations, True, min_only=True)
+        lengths, _, owners = dijkstra(self._plain, True, stations, True, min_only=True)
         ones, others = np.array(list(self._lengths)).T
         borders = owners[ones] != owners[others]
         paths: dict[Road, float] = {}
@@ -69,18 +70,18 @@ class Roads:
         return np.flatnonzero(self.contours == self.contours[station])
 
     def nearest(self, points: Points) -> Ints:
-        return np.asarray(self.stations[self._tree.query(pairs_of(points))[1]])
+        return self.stations.take(self._index.nearest(pairs_of(points)))
 
     def are_open(self, points: Points, depth: float) -> Bools:
         """Whether each lies on the open side of the contours, at least so far from them."""
-        distances, nearest = self._tree.query(pairs_of(points), k=3)
+        distances, nearest = self._index.tree.query(pairs_of(points), k=3)
         stations = self.stations[nearest]
         toward_wall = ((points[:, None] - self._points[stations]) / self._normals[stations]).real
         return np.asarray((toward_wall < 0.15).all(axis=1) & (distances[:, 0] >= depth))
 
     def are_in_walls(self, points: Points) -> Bools:
-        depths = np.abs(self._points[self.nearest(points)] - points)
-        return np.asarray((depths > 0.5) & ~self.are_open(points, 0.0))
+        deep: Bools = np.abs(self._points[self.nearest(points)] - points) > 0.5
+        return deep & ~self.are_open(points, 0.0) if deep.any() else deep
 
     def is_clear(self, start: complex, end: complex) -> bool:
         points = np.linspace(start, end, 2 + int(2.5 * abs(end - start)), dtype=np.complex128)
@@ -98,16 +99,21 @@ class Roads:
         facing = np.minimum(-(gaps / self._normals[ones]).real, (gaps / self._normals[others]).real)
         usable = (self.contours[ones] != self.contours[others]) & (facing > 0.5 * np.abs(gaps))
         best: dict[Road, Road] = {}
-        for index in np.flatnonzero(usable)[np.argsort(np.abs(gaps[usable]))].tolist():
-            one, other = int(ones[index]), int(others[index])
-            best.setdefault(road(self.contours[one], self.contours[other]), road(one, other))
+        order, contours = (
+            np.flatnonzero(usable)[np.argsort(np.abs(gaps[usable]))],
+            self.contours.item,
+        )
+        for one, other in zip(ones[order].tolist(), others[order].tolist(), strict=True):
+            best.setdefault(road(contours(one), contours(other)), road(one, other))
         return list(best.values())
 
     def _distance(self, one: int, other: int) -> float:
-        return float(abs(self._points[one] - self._points[other]))
+        return float(abs(self._points.item(one) - self._points.item(other)))
 
     def _graph(self, tolls: Mapping[Road, float]) -> sparse.csr_matrix:
         lengths = np.array([size + tolls.get(pair, 0.0) for pair, size in self._lengths.items()])
         usable = np.isfinite(lengths)
         ends = np.array(list(self._lengths)).reshape(-1, 2)[usable].T
-        return sparse.csr_matrix((lengths[usable], tuple(ends)), shape=(self._size, self._size))
+        # Both ways, or each search would first transpose it.
+        entries = np.tile(lengths[usable], 2), (ends.ravel(), ends[::-1].ravel())
+        return sparse.csr_matrix(entries, shape=(self._size, self._size))

@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ssh_bootstrap.topology.chart import FACING, FEW_PAIRS, Chart, Pose
+from ssh_bootstrap.topology.chart import FACING, Chart, Pose
+from ssh_bootstrap.topology.index import FEW_PAIRS
 
 STATIONS = 200
 
