@@ -26,17 +26,21 @@ class Modeler(Stage):
         self._samples: deque[Sample] = deque(maxlen=setup.dimensions.steps(setup.method.memory))
         self._episodes: deque[Episode] = deque(maxlen=MAX_EPISODES)
         self._interval = fit_interval(setup.dimensions)
+        self._step = -1
+        self._episode: Episode | None = None  # the last heard
         self._due = 0  # the step for the next fit
 
     def step(self, board: Board) -> None:
-        if board.episode and not (self._episodes and self._episodes[-1] is board.episode):
+        if board.episode is not self._episode and board.episode:
+            self._episode = board.episode
             self._episodes.append(board.episode)
         sample = board.raw_sense
-        if sample is None or (self._samples and self._samples[-1].step >= sample.step):
+        if sample is None or (step := sample.step) <= self._step:
             return
+        self._step = step
         self._samples.append(sample)
-        if sample.step % self._interval == 0:
-            self._fit(board, sample.step)
+        if step % self._interval == 0:
+            self._fit(board, step)
 
     def _fit(self, board: Board, step: int) -> None:
         dimensions = self.setup.dimensions

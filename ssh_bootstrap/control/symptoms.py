@@ -31,7 +31,8 @@ def _shifts(resample: Resampler, reach: int) -> tuple[Floats, Ints, Floats]:
     shifts = np.arange(-reach, reach + 1)
     sources = (np.arange(CELLS) - shifts[:, None]) % CELLS
     shared = resample.visible & resample.visible[sources]
-    return shifts * TAU / CELLS, sources, shared / np.maximum(shared.sum(axis=1, keepdims=True), 1)
+    shares = shared / np.maximum(shared.sum(axis=1, keepdims=True), 1)
+    return shifts * TAU / CELLS, sources, shares[:, None]
 
 
 class Misturn(NamedTuple):
@@ -55,9 +56,10 @@ class Symptoms:
         if self._values is not values:
             self._values[:, np.isnan(values).all(axis=0)] = far_end(plant.polarity)
         self._far = max(plant.polarity * limit for limit in array.limits)
+        spread = self._values.item(self._values.argmax()) - self._values.item(self._values.argmin())
         # A difference that matters is more than noise, a moment's travel, or a small share.
         travel = plant.speed * plant.steps(0.3) * plant.ruler.gain(plant.dynamic.target)
-        self._tolerance = max(travel + 4 * array.noise, 0.08 * float(np.ptp(self._values)))
+        self._tolerance = max(travel + 4 * array.noise, 0.08 * spread)
 
     @cached_property
     def starts(self) -> Ints:
@@ -86,7 +88,7 @@ class Symptoms:
         values, polarity = self._values[latest], plant.polarity
         usual = np.array(self._array.raggedness)[::polarity, None] + self._tolerance
         dips, peaks = np.sort(spikes(values), axis=1)[:, len(values) // 5] > usual
-        if peaks.any():
+        if np.count_nonzero(peaks):
             # One ray of a lidar may reach into a far corner, or past a far edge, for some time.
             beside = np.maximum(np.roll(values, 1, axis=1), np.roll(values, -1, axis=1))
             radii = self._radii(beside[:, peaks])
@@ -94,7 +96,7 @@ class Symptoms:
             peaks[peaks] = (radii < FAR * plant.margin) & (
                 self._radii(values[:, peaks]) > CORNER * radii
             )
-        if dips.any():
+        if np.count_nonzero(dips):
             dips[dips] = ~self._could_be_thin_things(np.flatnonzero(dips), latest)
         apart: Bools = dips | peaks
         if self._array.shape != "ring":
@@ -131,8 +133,10 @@ class Symptoms:
         image = self._resample(self._values if whole else despiked(self._values))
         reach = min(CELLS // 2, round(1.3 * abs(plant.spin) * length * CELLS / TAU) + 2)
         turns, sources, shares = _shifts(self._resample, reach)
-        differences = image[starts].take(sources, axis=1) - image[starts + length][:, None, :]
-        misfits = np.einsum("psc,sc->ps", np.square(differences, out=differences), shares)
+        before, after = image.T.take(starts, axis=1), image.T.take(starts + length, axis=1)
+        differences = before.take(sources, axis=0)  # (turns, cells, pairs)
+        differences -= after
+        misfits = (shares @ np.square(differences, out=differences))[:, 0].T
 
         driven = np.abs(self._acted[ADVANCE]).cumsum() * plant.speed
         travelled, expected = (a[starts + length] - a[starts] for a in (driven, self.turned))
@@ -152,7 +156,7 @@ class Symptoms:
         )
         expected = self._across(-pushes.cumsum(), starts)
         telling = np.abs(expected) > 0.5 * plant.speed * self.pair
-        if not telling.any():
+        if not np.count_nonzero(telling):
             return expected[:0], expected[:0]
         nearest = [polarity * plant.ruler.distance(polarity * value) for value in lowest.tolist()]
         return expected[telling], self._across(np.array(nearest), starts)[telling]

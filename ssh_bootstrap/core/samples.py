@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -95,7 +94,10 @@ class Experience:
     def of(
         cls, dimensions: Dimensions, samples: Sequence[Sample], episodes: Sequence[Episode] = ()
     ) -> "Experience":
-        steps, senses, applied = (np.array(list(map(itemgetter(k), samples))) for k in range(3))
+        shape = len(samples), -1
+        steps = np.array([sample.step for sample in samples])
+        senses = np.concatenate([sample.sense for sample in samples]).reshape(shape)
+        applied = np.concatenate([sample.applied for sample in samples]).reshape(shape)
         return cls(dimensions, steps, senses, applied, tuple(episodes))
 
     def __len__(self) -> int:

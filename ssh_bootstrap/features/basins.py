@@ -2,7 +2,6 @@
 
 import cmath
 from collections.abc import Iterable
-from operator import add
 
 import numpy as np
 
@@ -44,7 +43,7 @@ class Basins:
         self._ends = () if array.shape == "ring" else (0, count - 1)
         # Only the lowest element of a block can be a minimum.
         _, starts, sizes = np.unique(turned // DOMINANCE, return_index=True, return_counts=True)
-        self._starts = starts.tolist()
+        self._starts = starts[None]
         self._blocks = starts[:, None] + np.minimum(np.arange(sizes.max()), sizes[:, None] - 1)
 
         # Three times round, so that no side has to wrap.
@@ -58,12 +57,12 @@ class Basins:
 
     def __call__(self, values: Floats) -> Foci:
         images = without_dropouts(values, self._polarity)
-        lowest = images.take(self._blocks, axis=1).argmin(axis=2)
+        lowest = images.take(self._blocks, axis=1).argmin(axis=2) + self._starts
         return [self._minima(images[k].tolist(), lowest[k].tolist()) for k in range(len(images))]
 
     def _minima(self, image: list[float], lowest: list[int]) -> list[Focus]:
         minima, ceiling, count = [], self._ceiling, len(image)
-        for element in map(add, self._starts, lowest):
+        for element in lowest:
             floor = image[element]
             # Of equal neighbours, only the first counts.
             if (

@@ -42,4 +42,5 @@ class Harness:
 
     def motors(self, command: Floats) -> Floats:
         """Each motor's signal, from the raw motor vector."""
-        return np.asarray(self.mix.dot(command))
+        signals: Floats = self.mix.dot(command)
+        return signals
