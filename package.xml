@@ -31,6 +31,8 @@
   <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-pydantic</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
+  <!-- For threadpoolctl, which it brings, and which has no rosdep key of its own. -->
+  <exec_depend>python3-sklearn</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>
   <exec_depend>python3-yaml</exec_depend>
 

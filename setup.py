@@ -55,6 +55,7 @@ setup(
         "pyyaml>=6",
         "rosbags>=0.11",  # only `inspect` imports it, so a colcon install can do without
         "scipy>=1.11",
+        "threadpoolctl>=3.1",
         "tqdm>=4.66",
     ],
     extras_require={

@@ -7,6 +7,7 @@ from ssh_bootstrap.agent.board import MODELS, POWER_ON, Board
 from ssh_bootstrap.agent.stage import Setup, Stage, fit_interval
 from ssh_bootstrap.core.models import Knowledge, Model
 from ssh_bootstrap.core.samples import Episode, Experience, Sample
+from ssh_bootstrap.core.threads import one_thread
 
 MAX_EPISODES = 5000
 FIRST_FIT_SECONDS = 10.0
@@ -64,7 +65,8 @@ class Modeler(Stage):
         ):
             return
         experience = Experience.of(dimensions, self._samples, episodes)
-        model = self._estimators[name](experience, knowledge)
+        with one_thread():
+            model = self._estimators[name](experience, knowledge)
         setattr(board, name, model.but(revision=step, parent=parent))
         growth = GROWTH * (3 - 2 * model.confidence)
         self._due = model.due or step + round(growth * len(experience))
@@ -92,7 +94,8 @@ class SensoryModeler(Modeler):
         enough = len(self._samples) >= dimensions.steps(FIRST_FIT_SECONDS)
         if waited >= 1 and enough and step >= self._due and open_question:
             self._due = step + round(5 * GROWTH * len(self._samples))
-            model = method.sensory(Experience.of(dimensions, self._samples), Knowledge())
+            with one_thread():
+                model = method.sensory(Experience.of(dimensions, self._samples), Knowledge())
             if model.settled and method.supersedes(model, knowledge.sensory):
                 board.sensory_model = model.but(revision=step)
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from ssh_bootstrap.bench.figures import Figure, Options
 from ssh_bootstrap.bench.recording import write_bag
 from ssh_bootstrap.core.errors import InputError
-from ssh_bootstrap.ros.graph import ENVIRONMENT
 
 COMMAND = "import sys; from ssh_bootstrap.cli.main import main; sys.exit(main())"
 BAG_MINUTES = (3, 30)
@@ -63,7 +62,6 @@ def _cpu_seconds(line: str, folder: Path, status: int = 0) -> float:
     ended = subprocess.run(
         [sys.executable, "-c", COMMAND, *line.split()],
         cwd=folder,
-        env=os.environ | ENVIRONMENT,
         capture_output=True,
         text=True,
         check=False,

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ssh_bootstrap.core.numeric import wrap
+from ssh_bootstrap.core.threads import one_thread
 from ssh_bootstrap.inspection.driving import judge_driving
 from ssh_bootstrap.inspection.findings import Driving, Estimate, Lack
 from ssh_bootstrap.inspection.motors import study_motors
@@ -65,6 +66,7 @@ def degrees(radians: float) -> float:
     return 180.0 if (angle := round(math.degrees(wrap(radians)), 1)) == -180 else angle + 0.0
 
 
+@one_thread()
 def inspect(recording: Recording) -> Inspection:
     senses = [study_senses(source) for source in recording.sources]
     commands = recording.commands
