@@ -48,12 +48,13 @@ class Modeler(Stage):
         knowledge = board.knowledge(step)
         name, parent = MODELS[knowledge.depth], knowledge.revision
         if knowledge.dynamic:
-            self._episodes.clear()  # only a retraction leads to another fit, and it voids them
+            # Only a retraction leads to another fit, and it voids all that went before it.
+            self._episodes.clear()
+            self._forget_before(step - self._interval)
         if name not in self._estimators:
             return
         void = board.progress.retracted[knowledge.depth] if board.progress else 0
-        while self._samples and self._samples[0].step < void:
-            self._samples.popleft()
+        self._forget_before(void)
         episodes = [e for e in self._episodes if void <= e.started and e.ended < step]
         draft = board.draft(knowledge)
         scheduled = draft and draft.due is not None
@@ -70,6 +71,10 @@ class Modeler(Stage):
         setattr(board, name, model.but(revision=step, parent=parent))
         growth = GROWTH * (3 - 2 * model.confidence)
         self._due = model.due or step + round(growth * len(experience))
+
+    def _forget_before(self, step: int) -> None:
+        while self._samples and self._samples[0].step < step:
+            self._samples.popleft()
 
 
 class SensoryModeler(Modeler):
