@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections import deque
 from operator import attrgetter
 
+import numpy as np
+
 from ssh_bootstrap.agent.board import Activity
 from ssh_bootstrap.agent.stage import Setup, fit_interval
 from ssh_bootstrap.control.monitor import SUSPICION_SECONDS, Doubt, Fault, Monitor
@@ -12,6 +14,8 @@ from ssh_bootstrap.core.models import Knowledge
 from ssh_bootstrap.core.samples import Experience, Sample
 
 LONGEST_TEST_SECONDS = 30.0
+STEADY = 0.3  # a motor's signal may change so much, on one path
+ON_A_PATH_SECONDS = 4.0  # between looks at the motion, while the commands are steady
 # Tests may follow each other at once, but in the long run they get only a share of the time.
 TESTS_IN_A_ROW = 3
 TESTING_SHARE = 0.08
@@ -27,7 +31,7 @@ class Watch:
         self._testing_since: int | None = None
         self._rested = 0  # the step from which the latest samples are fit to judge
         self._next = 0  # the step at which motion is next judged
-        self._action: str | None = None  # what was running when it last was
+        self._applied = np.zeros(setup.dimensions.n_motors)  # when it last was
         self._repaid = 0  # the step by which past tests will have been only their share
         self._patient_until = 0
 
@@ -58,10 +62,11 @@ class Watch:
             self._rested = sample.step + self._interval + steps(SUSPICION_SECONDS)
         if sample.step < self._rested:
             return None, None
-        # Motion costs the most to judge, so each sample's is judged once, unless a behaviour has
-        # just ended, as one tends to after a fault.
-        if motion := sample.step >= self._next or doing.action != self._action:
-            self._next, self._action = sample.step + steps(SUSPICION_SECONDS), doing.action
+        # Motion costs the most to judge, and a fault in it soon makes the commands change.
+        changed = np.abs(sample.applied - self._applied).max() > STEADY
+        if motion := bool(changed or sample.step >= self._next):
+            wait = ON_A_PATH_SECONDS if doing.behavior == "follow" else SUSPICION_SECONDS
+            self._next, self._applied = sample.step + steps(wait), sample.applied
         recent = self._since(sample.step - steps(SUSPICION_SECONDS))
         doubt = self._monitor.suspects(recent, motion)
         # A robot that is held back has nothing better to do.
