@@ -69,9 +69,12 @@ class BehaviorExecutor(Stage):
                 board.stride = stride.but(manual=True) if self._manual else stride
         run = self._run
         motor = run.behavior.output(now) if run else np.zeros(self.setup.dimensions.n_motors)
-        # While it drives itself, nobody is waiting on what else it could do.
-        if not run or run is not self._shown_run or run.behavior.label != self._shown[0]:
+        if not run:
             self.show(board)
+        elif run is not self._shown_run or run.behavior.label != self._shown[0]:
+            # While it drives itself, what else it could do is found only if somebody asks.
+            self._post(board, [])
+            self._shown_at = -self._interval
         board.raw_motor = Command(step, motor)
 
     def _keep_up(self, board: Board, step: int) -> None:
@@ -175,7 +178,7 @@ class BehaviorExecutor(Stage):
     def show(self, board: Board) -> None:
         """Bring the board's `activity` up to date."""
         run, actions = self._run, []
-        self._shown_run, self._shown_at = run, board.features.sample.step if board.features else 0
+        self._shown_at = board.features.sample.step if board.features else 0
         stuck = board.progress and board.progress.stage == "stuck"
         # While a picked action runs, the interface is undefined (section 7).
         if (
@@ -185,6 +188,10 @@ class BehaviorExecutor(Stage):
             and not (stuck or (run and self._manual))
         ):
             actions = self._policy.applicable(board.features)
+        self._post(board, actions)
+
+    def _post(self, board: Board, actions: list[str]) -> None:
+        self._shown_run = run = self._run
         behavior, action = (run.behavior.label, run.action) if run else ("idle", None)
         if (shown := (behavior, action, actions, self._manual)) != self._shown:
             self._shown = shown

@@ -35,6 +35,12 @@ def _shifts(resample: Resampler, reach: int) -> tuple[Floats, Ints, Floats]:
     return shifts * TAU / CELLS, sources, shares[:, None]
 
 
+@lru_cache(maxsize=8)
+def _facing(plant: Plant, resample: Resampler) -> Floats:
+    """How much nearer a step of full advance brings what each element sees."""
+    return np.array([plant.closing_at(bearing) for bearing in resample.elements.tolist()])
+
+
 class Misturn(NamedTuple):
     worse: float  # so many times
     further: bool  # the image went further round than commanded, and not less far
@@ -47,7 +53,7 @@ class Symptoms:
         self, plant: Plant, array: SensorArray, resample: Resampler, seen: Experience
     ) -> None:
         self._plant, self._array, self._resample = plant, array, resample
-        self._bearings, self._seen = resample.elements, seen
+        self._bearings, self._facing, self._seen = resample.elements, _facing(plant, resample), seen
         self.pair = max(1, round(plant.steps(PAIR_SECONDS)))
 
         # Near is made low. An element that has fallen silent sees nothing, whatever others see.
@@ -146,14 +152,9 @@ class Symptoms:
 
     def approaches(self, starts: Ints) -> tuple[Floats, Floats]:
         """How the nearest reading should have moved, and did, when heading to or from it."""
-        plant, polarity = self._plant, self._plant.polarity
-        lowest, where = self._values.min(axis=1), self._bearings[self._values.argmin(axis=1)]
-        in_range = lowest < self._far
-        pushes = (
-            self._acted[ADVANCE]
-            * in_range
-            * [plant.closing_at(bearing) for bearing in where.tolist()]
-        )
+        plant, polarity, elements = self._plant, self._plant.polarity, self._values.argmin(axis=1)
+        lowest = self._values[np.arange(len(elements)), elements]
+        pushes = self._acted[ADVANCE] * (lowest < self._far) * self._facing.take(elements)
         expected = self._across(-pushes.cumsum(), starts)
         telling = np.abs(expected) > 0.5 * plant.speed * self.pair
         if not np.count_nonzero(telling):
@@ -164,8 +165,7 @@ class Symptoms:
     def contrary(self) -> float:
         """Of the readings ahead and behind that advancing changed, the share that went amiss."""
         plant = self._plant
-        facing = np.array([plant.closing_at(bearing) for bearing in self._bearings.tolist()])
-        nearing = np.outer(self._across(self._acted[ADVANCE].cumsum(), self.starts), facing)
+        nearing = np.outer(self._across(self._acted[ADVANCE].cumsum(), self.starts), self._facing)
         changes = self._across(self._values, self.starts)
         telling = np.abs(nearing) > 0.7 * plant.speed * self.pair
         telling &= np.abs(changes) > 2 * self._array.noise + 1e-9

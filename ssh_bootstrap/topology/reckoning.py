@@ -78,6 +78,9 @@ class Reckoning:
         self._chart.pieces[:] = 0
 
     def move(self, heard: Heard) -> None:
+        if not len(self._chart):
+            self.pose, self._point = Pose(heard.point, 0.0), heard.point
+            return
         stride, before = heard.stride, heard.before
         if (rates := stride.calibration) and (earlier := before.calibration):
             veer, spin, steer = map(sub, rates, earlier)
