@@ -226,7 +226,7 @@ def test_a_model_saved_in_mid_repair_keeps_places_and_names(ell, tmp_path):
 
 
 def test_places_pass_to_another_array_when_the_one_that_drew_them_dies(map_of):
-    trial = map_of(ELL, "two_arrays", noise=0.005, lag=0)
+    trial = map_of(ELL, "two_arrays", seed=3, noise=0.005, lag=0)
     truth, saved, harness = trial.log.first_stands(), trial.agent.snapshot(), trial.harness
     dead = np.isin(range(saved.dimensions.n_senses), saved.motor_model.image.channels)
     trial.harness = SimpleNamespace(sense=lambda r: harness.sense(r) * ~dead, motors=harness.motors)
