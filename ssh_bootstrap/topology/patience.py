@@ -24,7 +24,8 @@ class Patience:
         self._rut: Stride | None = None
         self._halts = 0
         self._patches: set[tuple[int, int]] = set()
-        self._began = self._grew = 0.0
+        self._largest = 0  # stations
+        self._began = self._roamed = self._grew = 0.0  # the travel then
 
     def has_failed_enough(self, point: complex) -> bool:
         """Count one more failure at this point of the chart."""
@@ -49,21 +50,23 @@ class Patience:
 
     def take_stock(self, locator: Locator, stride: Stride, exploring: bool) -> None:
         """There is trouble if it drives on and on, without coming to new ground or to an end."""
-        point = locator.pose.point / PATCH
-        patch = round(point.real), round(point.imag)
+        trail, travel, point = locator.trail, stride.travel, locator.pose.point / PATCH
+        size = len(locator.ground.chart) + len(trail or ())
         if not exploring:
-            self._patches, self._began, self._grew = set(), stride.travel, stride.travel
-        elif patch not in self._patches:
+            self._patches, self._largest = set(), 0
+            self._began = self._roamed = self._grew = travel
+        elif (patch := (round(point.real), round(point.imag))) not in self._patches:
             self._patches.add(patch)
-            self._grew = stride.travel
-        trail = locator.trail
+            self._roamed = travel
+        # Where the reckoning drifts, all ground looks new, so the chart must grow as well.
+        if size > self._largest:
+            self._largest, self._grew = size, travel
+        last = min(self._roamed, self._grew)
         circling = trail and abs(trail.winding) > (MAX_LAPS + len(trail) / NOOKS) * TAU
-        if circling or stride.travel - self._grew > max(
-            NOTHING_NEW, 3 * (self._grew - self._began)
-        ):
+        if circling or travel - last > max(NOTHING_NEW, 3 * (last - self._began)):
             self.trouble = (
                 "the same ground never looks the same twice; the wheels may slip too much, or "
                 "too many things may be moving about"
             )
-        elif len(locator.ground.chart) + len(locator.trail or ()) > MAX_STATIONS:
+        elif size > MAX_STATIONS:
             self.trouble = f"the contours are longer than the limit of {MAX_STATIONS} strides"

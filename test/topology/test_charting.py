@@ -14,6 +14,7 @@ from ssh_bootstrap.topology.atlas import Atlas
 from ssh_bootstrap.topology.chart import Pose
 from ssh_bootstrap.topology.navigator import Navigator
 from ssh_bootstrap.topology.odometer import Odometer
+from ssh_bootstrap.topology.patience import NOTHING_NEW
 from ssh_bootstrap.topology.sight import SECTORS
 
 LEFT, RIGHT = TAU / 4, -TAU / 4
@@ -131,6 +132,17 @@ def test_an_enclosure_that_the_robot_finds_itself_outside_is_dropped(room):
         navigator.steer(stride.but(halted=True))
     chart = atlas.ground.chart
     assert np.abs(chart.points[chart.stations] - room[0]) == pytest.approx(room[1], abs=0.5)
+
+
+def test_it_gives_up_on_drifting_from_one_scrap_of_wall_to_the_next():
+    atlas = Atlas(MapModel(), lambda sense, others: np.zeros(len(others)), ripening=10)
+    navigator, troubles = Navigator(atlas), []
+    for stride in strides([(700, 0.0)]):
+        scrap = stride.but(leg=stride.step // 10)
+        atlas.hear(scrap)
+        navigator.steer(scrap)
+        troubles.append(bool(navigator.agenda.patience.trouble))
+    assert troubles.index(True) / 2 == pytest.approx(NOTHING_NEW, abs=10)
 
 
 @pytest.mark.parametrize("veer", [-0.03, 0.0, 0.03])
