@@ -34,8 +34,7 @@ class Babbling(Policy):
 
     def advise(self, draft: Model) -> None:
         if isinstance(draft, MotorModel) and draft.confidence > 0.2:
-            translations = [p.vector for p in draft.primitives if p.kind == "translate"]
-            self._babbler.aims = [p.vector for p in draft.primitives] + translations[:1]
+            self._babbler.favour(draft.primitives)
 
 
 def explorer(

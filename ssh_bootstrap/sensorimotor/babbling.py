@@ -4,6 +4,7 @@ from collections import deque
 
 import numpy as np
 
+from ssh_bootstrap.core.models import Primitive
 from ssh_bootstrap.core.numeric import Floats, bridge_gaps
 from ssh_bootstrap.core.samples import Dimensions
 
@@ -11,6 +12,8 @@ SHORT_SECONDS = (0.8, 1.8)
 LONG_SECONDS = (4.0, 7.0)
 UNDO_SECONDS = 1.5
 SEARCH_SECONDS = 5.0
+PATIENCE = 2  # searches; after so many in vain it sets out in a straight line
+JOURNEY_SECONDS = 20.0
 LOOK_SECONDS = 1.0
 LIVELY_SHARE = 0.15  # of all channels
 RICH_SHARE = 0.35  # of the most that have lately been lively at once
@@ -35,7 +38,13 @@ class Babbler:
         self._held = self._hold = 0
         self._mode = "search"
         self._richest = 0.0
-        self.aims: list[list[float]] = []  # motor vectors to try more often than others
+        self._searches = 0  # in a row
+        self._aims: list[list[float]] = []
+
+    def favour(self, primitives: list[Primitive]) -> None:
+        """Try these more often than other commands, and the first translation most."""
+        translations = [each for each in primitives if each.kind == "translate"]
+        self._aims = [each.vector for each in primitives + translations[:1]]
 
     def __call__(self, sense: Floats) -> Floats:
         self._recent.append(sense)
@@ -48,12 +57,21 @@ class Babbler:
                 self._play()
             # A jump in an otherwise quiet world means that this command turns on the spot.
             elif over or (jumped and self._mode == "search"):
-                self._begin("search", self._direction(), SEARCH_SECONDS)
+                self._search()
         self._held += 1
         return self._command
 
+    def _search(self) -> None:
+        self._searches += 1
+        if self._aims and self._searches > PATIENCE:
+            ahead = self._rng.choice([-1.0, 1.0]) * np.array(self._aims[-1])
+            self._begin("search", ahead / np.abs(ahead).max(), JOURNEY_SECONDS)
+            self._searches = PATIENCE - 1  # so that the next is in another direction
+        else:
+            self._begin("search", self._direction(), SEARCH_SECONDS)
+
     def _play(self) -> None:
-        rng = self._rng
+        rng, self._searches = self._rng, 0
         if rng.uniform() < self._circling:
             self._begin("play", self._direction(), rng.uniform(*LONG_SECONDS))
         else:
@@ -67,8 +85,8 @@ class Babbler:
     def _direction(self) -> Floats:
         rng = self._rng
         direction = rng.normal(size=self._dimensions.n_motors)
-        if self.aims and rng.uniform() < AIMED:
-            aim = np.array(self.aims[rng.integers(len(self.aims))])
+        if self._aims and rng.uniform() < AIMED:
+            aim = np.array(self._aims[rng.integers(len(self._aims))])
             direction = rng.choice([-1.0, 1.0]) * aim + JITTER * direction
         return np.asarray(direction / np.abs(direction).max())
 

@@ -20,10 +20,17 @@ class Flow(Protocol):
     def gap(self) -> float | None:
         """The usual turn that takes one element to the next, if there is such a thing."""
 
+    @property
+    def widest(self) -> float:
+        """The widest gap within the array, in usual ones."""
+
     def compare(self, starts: Ints, ends: Ints, turned: Floats) -> Comparison: ...
 
     def sensitivities(self, motion: Floats) -> list[Floats]:
         """Rows, in blocks: how the last comparison depends on each of the array's own unknowns."""
+
+    def damping(self, gaps: int) -> Floats | float:
+        """How much more to damp each of them, in a window that crosses at least so many gaps."""
 
     def adjust(self, corrections: Floats) -> None:
         """Move those unknowns."""

@@ -14,6 +14,7 @@ BLUR = 0.35  # in radii of the array: wide enough that a step's motion stays lin
 
 class GridFlow:
     gap = None
+    widest = 1.0
 
     def __init__(self, array: SensorArray, senses: Floats) -> None:
         self._array = array
@@ -50,6 +51,9 @@ class GridFlow:
         extra = 1j * spin * warps - across * velocity.real - up * velocity.imag
         change = -(self._gradient.conj()[..., None] * extra).real
         return [change.reshape(motion.shape[1], -1).T]
+
+    def damping(self, gaps: int) -> float:
+        return 0.0
 
     def adjust(self, corrections: Floats) -> None:
         points = self._positions @ np.array([1, 1j])

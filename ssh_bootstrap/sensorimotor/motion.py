@@ -11,10 +11,11 @@ import numpy as np
 
 from ssh_bootstrap.core.numeric import Floats, Ints, median, robust_weights
 from ssh_bootstrap.sensorimotor.flow import Comparison, Flow
-from ssh_bootstrap.sensorimotor.windows import FOLDS, Pairs, Windows
+from ssh_bootstrap.sensorimotor.windows import FOLDS, Pairs, Window, Windows
 
-# Seconds; rounds of reweighting; and the least number of gaps that a turning window should cross.
-WINDOWS = ((0.2, 3, 0), (0.4, 3, 1), (0.8, 3, 2))
+WINDOWS = (Window(0.2, 0, 300), Window(0.4, 1, 900), Window(0.8, 2, 900), Window(1.6, 3, 900))
+ROUNDS = 3  # of reweighting
+REACH = 1.4  # gaps; what a window can measure beyond those that it must cross
 MIN_PAIRS = 40
 DAMPING = 0.02
 
@@ -26,6 +27,7 @@ class Motion(NamedTuple):
     replicas: Floats  # (FOLDS, 3, n_motors): the same, each without one fold of the data
     response: int  # its row in `Windows.responses`
     trials: int  # the distinct commands under which something was seen
+    bridging: bool  # its windows were long enough to measure the widest gap
 
 
 def regress_motion(flow: Flow, windows: Windows, guess: Motion | None = None) -> Iterator[Motion]:
@@ -36,10 +38,10 @@ def regress_motion(flow: Flow, windows: Windows, guess: Motion | None = None) ->
     """
     effect = guess.effect if guess else np.zeros((3, windows.totals.shape[1]))
     response = guess.response if guess else 0
-    for seconds, rounds, gaps in WINDOWS[1:] if guess else WINDOWS:
-        crossed = effect[0] @ windows.totals[response] / flow.gap if gaps and flow.gap else None
-        pairs = windows.pairs(seconds, crossed, gaps)
-        for left in reversed(range(rounds)):
+    for window in WINDOWS[1:] if guess else WINDOWS:
+        turned = effect[0] @ windows.totals[response]
+        pairs = windows.pairs(window, turned / flow.gap if window.gaps and flow.gap else None)
+        for left in reversed(range(ROUNDS)):
             expected = effect @ pairs.commands[response]
             seen = flow.compare(pairs.starts, pairs.ends, expected[0])
             used = np.flatnonzero(np.bincount(seen.pairs))
@@ -57,12 +59,14 @@ def regress_motion(flow: Flow, windows: Windows, guess: Motion | None = None) ->
             residual = seen.change - (seen.basis * motion).sum(axis=0)
             rows = np.concatenate([terms, *flow.sensitivities(motion), residual[None]])
             rows *= np.sqrt(weights)
-            steps = _corrections(rows, None if left else pairs.folds[seen.pairs], effect.size)
+            folds = None if left else pairs.folds[seen.pairs]
+            steps = _corrections(rows, folds, effect.size, DAMPING + flow.damping(window.gaps))
             effects = effect + steps[:, : effect.size].reshape(-1, *effect.shape)
             effect = effects[0]
             flow.adjust(steps[0, effect.size :])
         trials = len(set(windows.trials[pairs.starts[used]].tolist()))
-        yield Motion(effect, effects[1:], response, trials)
+        bridging = window is WINDOWS[-1] or flow.widest <= window.gaps + REACH
+        yield Motion(effect, effects[1:], response, trials, bridging)
 
 
 def _bend(totals: Floats, pairs: Pairs) -> Floats:
@@ -118,7 +122,7 @@ def _best_account(information: Floats, evidence: Floats, commands: Floats) -> tu
     return solution[best].reshape(3, motors), best
 
 
-def _corrections(rows: Floats, folds: Ints | None, free: int) -> Floats:
+def _corrections(rows: Floats, folds: Ints | None, free: int, damping: Floats | float) -> Floats:
     """A Gauss-Newton step from all the points, then one without each fold, if they are given.
 
     There is a weighted row for each unknown, and a last one of residuals. All but the first `free`
@@ -132,6 +136,6 @@ def _corrections(rows: Floats, folds: Ints | None, free: int) -> Floats:
         whole = parts.sum(axis=0, keepdims=True)
         sums = np.concatenate([whole, whole - parts])
     sizes = sums[0].diagonal()[:-1]
-    damping = np.append(1e-9 * sizes[:free], DAMPING * sizes[free:] + 1e-4 * median(sizes[free:]))
-    normal = sums[:, :-1, :-1] + np.diag(damping + 1e-12 * sizes.max() + 1e-30)
+    ridge = np.append(1e-9 * sizes[:free], damping * sizes[free:] + 1e-4 * median(sizes[free:]))
+    normal = sums[:, :-1, :-1] + np.diag(ridge + 1e-12 * sizes.max() + 1e-30)
     return np.asarray(np.linalg.solve(normal, sums[:, :-1, -1:])[..., 0])

@@ -26,6 +26,7 @@ from ssh_bootstrap.sensorimotor.flow import Comparison
 
 MAX_BINS = 48  # a denser array is averaged down: single beams are too noisy to differentiate
 KNOTS = 5
+WIDE = 1.3  # usual gaps
 
 
 class RingFlow:
@@ -34,7 +35,7 @@ class RingFlow:
     `leeway` is the factor by which a gap may come to differ from the array's.
     """
 
-    def __init__(self, array: SensorArray, senses: Floats, leeway: float = 1.7) -> None:
+    def __init__(self, array: SensorArray, senses: Floats, leeway: float = 2.5) -> None:
         self._array, self._leeway = array, leeway
         self._closed = array.shape == "ring"
         self._element_bearings = np.unwrap(bearings_of(array.positions))
@@ -55,6 +56,7 @@ class RingFlow:
             following[:, -1] = np.nan
         # (frames, gaps), flattened
         self._values, self._rises = values.ravel(), (following - values).ravel()
+        self._unresolved = _unresolved(following - values, self._gaps / self.gap).ravel()
         self._whole = (self._in_range(values) & self._in_range(following)).ravel()
         self._noise = array.noise / np.sqrt(sizes.mean())
 
@@ -68,15 +70,19 @@ class RingFlow:
     def gap(self) -> float:
         return median(self._gaps)
 
+    @property
+    def widest(self) -> float:
+        return float(self._gaps[: None if self._closed else -1].max()) / self.gap
+
     def compare(self, starts: Ints, ends: Ints, turned: Floats) -> Comparison:
-        before, slope_before, whole_before = self._sample(starts, -turned / 2)
-        after, slope_after, whole_after = self._sample(ends, turned / 2)
+        before, slope_before, cells_before = self._sample(starts, -turned / 2)
+        after, slope_after, cells_after = self._sample(ends, turned / 2)
         points = np.flatnonzero(self._in_range(before) & self._in_range(after))
         pairs = points // len(self._gaps)
         self._gap = points - pairs * len(self._gaps)
         before, after, turned = before[points], after[points], turned[pairs]
-        slope_before, slope_after = slope_before[points], slope_after[points]
-        self._slope = slope = (slope_before + slope_after) / 2
+        cells = np.array([cells_before[points], cells_after[points]])
+        self._slope = slope = (slope_before + slope_after)[points] / 2
 
         knot = np.interp((before + after) / 2, self._knots, np.arange(KNOTS))
         self._hats = np.maximum(1 - np.abs(knot - np.arange(KNOTS)[:, None]), 0.0)
@@ -85,13 +91,13 @@ class RingFlow:
         past = parallax * slope
         basis = np.array([-slope, direct * across - past * up, direct * up + past * across])
 
-        # Interpolation errs where the image is steep, or bends, or runs into saturation. It errs
-        # alike in both frames after a turn of a whole number of gaps.
-        roughness = np.abs(slope) + np.abs(slope_after - slope_before)
-        roughness *= 4.0 - 3.0 * (whole_before & whole_after)[points]
+        # Interpolation errs where the image is steep, or runs into saturation. It errs alike in
+        # both frames after a turn of a whole number of gaps.
+        roughness = np.abs(slope) * (4.0 - 3.0 * self._whole[cells].all(axis=0))
         period = self._gaps[self._gap] / np.pi
         askew = period * np.abs(np.sin(turned / period, dtype=np.float32)) + 0.05 * np.abs(turned)
         spread = self._noise + roughness * (0.02 + 0.6 * askew)
+        spread += 0.35 * self._unresolved[cells].sum(axis=0)
         return Comparison(pairs, after - before - turned * slope, basis, spread)
 
     def sensitivities(self, motion: Floats) -> list[Floats]:
@@ -114,6 +120,10 @@ class RingFlow:
         crossed *= -np.sign(motion[0]) * slope
         return [hats * toward, hats * (sideways * slope), stretch[None], crossed]
 
+    def damping(self, gaps: int) -> Floats:
+        """A turn across several gaps shows their sum, and hardly how it is shared among them."""
+        return np.append(np.zeros(2 * KNOTS + 1), np.full(len(self._gaps), 0.065 * gaps**2))
+
     def adjust(self, corrections: Floats) -> None:
         self._profile = self._profile + corrections[: 2 * KNOTS].reshape(2, KNOTS)
         stretch, haste = corrections[2 * KNOTS], corrections[2 * KNOTS + 1 :]
@@ -129,7 +139,8 @@ class RingFlow:
     def image(self) -> SensorArray:
         bearings = self._refined_bearings()
         # What looked like the ends of an arc may prove to be a few dead elements apart.
-        closes = TAU - np.ptp(bearings) < max(TAU / 6.5, 2.4 * median(np.diff(bearings)))
+        gaps = np.diff(bearings)
+        closes = TAU - gaps.sum() < max(TAU / 6.5, 2.4 * median(gaps), 1.3 * gaps.max())
         shape = "ring" if self._closed or closes else "arc"
         return self._array.but(positions=on_circle(bearings).tolist(), shape=shape)
 
@@ -162,8 +173,8 @@ class RingFlow:
     def _in_range(self, values: Floats) -> Bools:
         return (values > self._array.limits[0]) & (values < self._array.limits[1])
 
-    def _sample(self, rows: Ints, turned: Floats) -> tuple[Floats, Floats, Bools]:
-        """The value and slope so far from each middle, and whether both elements are in range."""
+    def _sample(self, rows: Ints, turned: Floats) -> tuple[Floats, Floats, Ints]:
+        """The value and slope so far from each middle, and the frame's gap that it lies in."""
         count = len(self._gaps)
         twice = np.concatenate([self._bearings, self._bearings + TAU, self._bearings[:1] + 2 * TAU])
         places = np.interp(self._middles + (turned % TAU)[:, None], twice, np.arange(len(twice)))
@@ -172,4 +183,16 @@ class RingFlow:
         cells = (gap + count * rows[:, None]).ravel()
         rises = self._rises[cells]
         values = self._values[cells] + rises * (places - below).ravel()
-        return values, rises / self._gaps[gap.ravel()], self._whole[cells]
+        return values, rises / self._gaps[gap.ravel()], cells
+
+
+def _unresolved(rises: Floats, widths: Floats) -> Floats:
+    """(frames, gaps): how much of each rise could lie anywhere in its gap.
+
+    An edge seems to stand still until it jumps a whole gap. Were it trusted as a slope is, the
+    jumps would be shed as outliers, and it would prove any slow turn to be none.
+    """
+    rises = np.nan_to_num(rises)
+    beside = 2 * np.array([np.roll(rises, 1, axis=1), np.roll(rises, -1, axis=1)])
+    edges = rises - rises.clip(beside.min(axis=0, initial=0.0), beside.max(axis=0, initial=0.0))
+    return np.asarray(np.abs(edges) + np.abs(rises) * (widths - WIDE).clip(0.0, 1.0))

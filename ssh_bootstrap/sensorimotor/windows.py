@@ -10,12 +10,17 @@ from ssh_bootstrap.core.models import SensorArray
 from ssh_bootstrap.core.numeric import Bools, Floats, Ints, quantiles
 from ssh_bootstrap.core.samples import Dimensions, Experience
 
-MAX_PAIRS = 900
-LONGEST_SECONDS = 1.6
+LONGEST_SECONDS = 3.0
 MAX_LAG_SECONDS = 0.6
 INERTIA_SECONDS = (0.1, 0.2, 0.35)
 TRIAL_SECONDS = 0.8
 FOLDS = 10
+
+
+class Window(NamedTuple):
+    seconds: float
+    gaps: int  # the least that it should cross, while turning
+    pairs: int  # the most to use
 
 
 class Pairs(NamedTuple):
@@ -38,17 +43,20 @@ class Windows:
         self.totals: Floats = np.tensordot(self.responses, recent.T, 1)
         self.trials = _trials(experience)
         lost = np.diff(experience.steps, prepend=experience.steps[0]) > 1
+        values = experience.senses[:, array.channels]
+        # How many elements have something in range, in each frame.
+        self.seeing: Ints = ((values > array.limits[0]) & (values < array.limits[1])).sum(axis=1)
         self._breaks = np.cumsum(_at_an_extreme(array, experience) | lost)
 
-    def pairs(self, seconds: float, crossed: Floats | None = None, least: int = 0) -> Pairs:
-        """About so far apart. `crossed` counts the gaps that the image has turned by each frame."""
-        breaks, length = self._breaks, self._dimensions.steps(seconds)
-        starts = np.flatnonzero(breaks[length:] == breaks[:-length])
-        starts = starts[:: -(-len(starts) // MAX_PAIRS) or 1]
+    def pairs(self, window: Window, crossed: Floats | None) -> Pairs:
+        """`crossed` counts the gaps that the image has turned by each frame, if that is known."""
+        breaks, length = self._breaks, self._dimensions.steps(window.seconds)
+        starts = np.flatnonzero((breaks[length:] == breaks[:-length]) & (self.seeing[:-length] > 1))
+        starts = starts[:: -(-len(starts) // window.pairs) or 1]
         ends = starts + length
         if crossed is not None:
             longest = self._dimensions.steps(LONGEST_SECONDS)
-            stretched = _ends_at_whole_gaps(crossed, starts, ends, least, longest)
+            stretched = _ends_at_whole_gaps(crossed, starts, ends, window.gaps, longest)
             ends = np.where(breaks[stretched] == breaks[starts], stretched, ends)
         folds = self.trials[(starts + ends) // 2] % FOLDS
         order = np.argsort(folds, kind="stable")

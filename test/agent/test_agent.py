@@ -81,11 +81,15 @@ def test_a_user_can_drive_the_tour_of_figure_29(make_trial, tank_model):
     assert "follow+" not in trial.agent.actions()
     with pytest.raises(ValueError, match="not applicable"):
         trial.agent.act("follow+")
-    views = [run_action(trial, action) for action in ["turn+", "follow+"] * 4]
+    # A primitive's sign is free, so either turn may be the one toward the middle of the room.
+    leftward = ((3 + 2j - start) * np.exp(-1j * trial.simulator.heading)).imag
+    right_tread = trial.agent.status()["primitives"][0]["vector"][0]
+    turn = "turn+" if leftward * right_tread > 0 else "turn-"
+    views = [run_action(trial, action) for action in [turn, "follow+"] * 4]
     assert len(set(views)) == 8
     assert views[-1] == corner
     assert abs(trial.simulator.position - start) < 0.02
-    assert [corner, "turn+", views[0]] in trial.agent.status()["schemas"]
+    assert [corner, turn, views[0]] in trial.agent.status()["schemas"]
 
     run_action(trial, "follow-")
     assert abs(trial.simulator.position - start) > 3
