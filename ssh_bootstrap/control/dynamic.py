@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.ndimage import median_filter
 
 from ssh_bootstrap.control.changes import WINDOW_SECONDS, Changes, changes_of
 from ssh_bootstrap.control.feature_tests import MIN_WINDOWS
@@ -108,9 +107,9 @@ def _without_thin_things(
     reach = int(THIN / TAU * len(array.channels))
     if array.shape == "grid" or reach < 2:
         return polarity * trace.values
-    broad = median_filter(bridge_gaps(readings), (1, 2 * reach + 1), mode="wrap")
     elements = (trace.positions @ np.array(array.positions).T).argmax(axis=1)
-    return np.asarray(broad[trace.frames, elements])
+    around = (elements[:, None] + np.arange(-reach, reach + 1)) % len(array.channels)
+    return np.asarray(np.median(bridge_gaps(readings)[trace.frames[:, None], around], axis=1))
 
 
 def _midway(trace: Trace) -> float:
