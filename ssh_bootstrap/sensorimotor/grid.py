@@ -26,7 +26,9 @@ def is_grid(distances: Floats, tour: Ints) -> bool:
         return False
     positions = _embed(distances)
     radii = np.linalg.norm(positions, axis=1)
-    flat = np.corrcoef(pdist(positions), squareform(distances, checks=False))[0, 1] > 0.85
+    flatness = np.corrcoef(pdist(positions), squareform(distances, checks=False))[0, 1]
+    # A fine grid seems less flat, as its far pairs are all alike; but then no tour suits it.
+    flat = flatness > (0.85 if along_tour > 0.77 else 0.8)
     return bool(flat and np.mean(radii < 0.6 * np.median(radii)) > 0.07)
 
 
@@ -52,7 +54,7 @@ def _embed(distances: Floats) -> Floats:
     """
     count = len(distances)
     lengths = distances**2 + 1e-9
-    near = np.sort(lengths, axis=1)[:, min(count - 1, max(8, count // 12)), None]
+    near = np.sort(lengths, axis=1)[:, min(count - 1, max(8, count // 20)), None]
     paths = shortest_path(csr_matrix(lengths * (lengths <= near)), "D", directed=False)
     paths = np.minimum(paths, count * lengths)  # joins any parts that have no neighbours in common
     np.fill_diagonal(paths, 0.0)

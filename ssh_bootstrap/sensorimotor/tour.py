@@ -25,7 +25,7 @@ def shortest_tour(distances: Floats) -> Ints:
 
 def shorten(tour: Ints, distances: Distances, reach: int | None = None) -> Ints:
     """Reverse stretches (2-opt) and move single elements, over up to `reach` places or any."""
-    reach = min(reach or len(tour), len(tour) // 2)
+    reach = min(reach or len(tour), (len(tour) + 1) // 2)
     while True:
         better = _improved(tour, distances, min(NEARBY, reach))
         if better is tour and reach > NEARBY:
