@@ -28,7 +28,8 @@ def robust_mismatch(sense: Floats, views: Floats, knowledge: Knowledge) -> Float
         alone[array.channels] = False
         tolerance = 0.2 * knowledge.dynamic.margin + 3.0 * array.noise
         rank = math.ceil(AGREEING * len(array.channels)) - 1
-        mismatches.append(np.sort(differences[:, array.channels])[:, rank] / tolerance)
+        ranked = np.partition(differences.take(array.channels, axis=1), rank)
+        mismatches.append(ranked[:, rank] / tolerance)
     mismatches.append(differences[:, alone].max(axis=1, initial=0.0) / 0.5)
     return np.asarray(np.max(mismatches, axis=0))
 
@@ -39,15 +40,10 @@ def first_views(knowledge: Knowledge) -> list[View]:
     return [View(id=number, sense=list(sense)) for number, sense in enumerate(prototypes, 1)]
 
 
-def record(
-    model: CausalModel, episode: Episode, matcher: Matcher, knowledge: Knowledge
-) -> CausalModel:
-    """The model after one more action has ended."""
-    views, end = model.views, None
-    if views:
-        known = np.array([view.sense for view in views], dtype=float)
-        mismatch = matcher(np.array(episode.sense, dtype=float), known, knowledge)
-        end = views[int(mismatch.argmin())].id if mismatch.min() < 1 else None
+def record(model: CausalModel, episode: Episode, mismatch: Floats) -> CausalModel:
+    """The model after one more action has ended, at a sense so unlike each of its views."""
+    views = model.views
+    end = views[int(mismatch.argmin())].id if mismatch.min(initial=1.0) < 1 else None
     returned = end is not None and episode.action.startswith("follow")
     if end is None and len(views) < MAX_VIEWS:
         end = len(views) + 1

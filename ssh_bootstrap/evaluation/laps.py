@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from ssh_bootstrap.core.numeric import TAU, wrap
+from ssh_bootstrap.core.numeric import TAU, pairs_of, wrap
 from ssh_bootstrap.evaluation.log import Log
 
 SAME_PLACE = 0.15  # metres
@@ -33,20 +34,21 @@ def laps_of(log: Log, brisk: float = 0.0) -> list[Lap]:
     adrift = [m.stage not in ("mapping", "ready") or m.behavior == "wander" for m in moments]
     breaks = np.append(np.flatnonzero(adrift), len(positions))
     begins = np.diff(following, prepend=False) | (np.arange(len(positions)) % RETRY_STEPS == 0)
+    swept = (np.roll(positions, 1).conj() * positions).imag.cumsum()
+    tree = KDTree(pairs_of(positions))
 
     laps: list[Lap] = []
     taken = 0
     for start in np.flatnonzero(following & begins).tolist():
         if start < taken:
             continue
-        ahead = slice(start, breaks[np.searchsorted(breaks, start)])
-        offsets = positions[ahead] - positions[start]
-        back = np.abs(wrap(headings[ahead] - headings[start])) < SAME_HEADING
-        back &= np.abs(offsets) < SAME_PLACE
+        ends = np.array(tree.query_ball_point(tree.data[start], SAME_PLACE, return_sorted=True))
+        ends = ends[(ends > start) & (ends < breaks[np.searchsorted(breaks, start)])]
+        back = following[ends] & (np.abs(wrap(headings[ends] - headings[start])) < SAME_HEADING)
         # A pirouette, or a trip to and fro, also comes back to where it began.
-        area = np.cumsum((offsets.conj() * np.diff(offsets, prepend=0)).imag) / 2
-        if (closed := np.flatnonzero(back & (np.abs(area) > LEAST_AREA) & following[ahead])).size:
-            end = start + int(closed[0])
+        areas = (swept[ends] - swept[start] + (positions[ends].conj() * positions[start]).imag) / 2
+        if (closed := ends[back & (np.abs(areas) > LEAST_AREA)]).size:
+            end = int(closed[0])
             length = float(np.abs(np.diff(positions[start : end + 1])).sum())
             laps.append(Lap(first + start, first + end, length))
             taken = end if length >= brisk * (end - start) else taken

@@ -107,10 +107,10 @@ class Chart:
         return Index(_keys(self.points.take(self.stations), self.normals.take(self.stations)))
 
 
-def far_outside(points: Points, loop: Points, reaches: float) -> Bools:
+def far_outside(points: Points, loop: Points, reaches: float, slack: Floats | float = 0.0) -> Bools:
     """Whether each is more than so many times as far from the loop's centre as the loop gets."""
     centre = loop.mean()
-    return np.asarray(np.abs(points - centre) > reaches * np.abs(loop - centre).max())
+    return np.asarray(np.abs(points - centre) > reaches * np.abs(loop - centre).max() + slack)
 
 
 def _keys(points: Points, normals: Floats) -> Floats:

@@ -13,7 +13,7 @@ from ssh_bootstrap.topology.joins import Joins
 from ssh_bootstrap.topology.matching import SLIPS
 from ssh_bootstrap.topology.rivals import Rivals
 from ssh_bootstrap.topology.spots import Spot
-from ssh_bootstrap.topology.trail import Trail
+from ssh_bootstrap.topology.trail import Fix, Trail
 
 
 class Locator:
@@ -26,6 +26,7 @@ class Locator:
         self.closing = True
         self._joins = Joins(ground)
         self._left: Heard | None = None  # when it was last at a station
+        self._roamed: list[Fix] = []
         self._misfits: list[tuple[Heard, Sighting]] = []
 
     @property
@@ -62,6 +63,10 @@ class Locator:
             self.station, self._misfits = None, []
         ground = self.ground
         ground.reckoning.move(heard)
+        if ground.enclosed:
+            self._roamed.clear()
+        else:
+            self._roamed.append((heard.point, heard.stride.travel))
         if self.trail:
             self._joins.rivals.move(heard.shift)
             self.trail.laps.move(heard.shift)
@@ -140,7 +145,7 @@ class Locator:
             left, self.station = self.station, None
             misfits, self._misfits = self._misfits, []
             if not ground.complete:
-                self.trail = Trail(left, ground.reckoning.frame)
+                self.trail = Trail(left, ground.reckoning.frame, self._roamed)
                 for misfit in misfits[:-1]:
                     self.trail.lay(*misfit)
                 self._lay(heard, wall)

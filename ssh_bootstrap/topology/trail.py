@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,12 @@ SHORT_LAP = 100.0  # margins
 SQUARE = np.radians(6)  # the odometer's heading is better than a lap's, up to this
 ROUND = np.radians(30)  # and up to this on an island, which may look the same all round
 ALIKE = 0.6  # radians between the directions of two walls that may be one
+DRIFT = 0.1  # the most that dead reckoning is out by, as a share of the travel
 MAX_SNARES = 5
 SHORT = 16  # stations
+
+
+Fix = tuple[complex, float]  # a point of the odometer's frame, and the travel there
 
 
 class Loop(NamedTuple):
@@ -35,7 +40,8 @@ class Loop(NamedTuple):
 class Trail:
     """It is laid in the odometer's frame."""
 
-    def __init__(self, left: int | None, frame: Pose) -> None:
+    def __init__(self, left: int | None, frame: Pose, earlier: Sequence[Fix] = ()) -> None:
+        """`earlier` is where the robot has been, while no contour is known to enclose it."""
         self.left = left  # the station from which a contour led onto it
         self.frame = frame  # the odometer's on the chart, at the start
         self.chart = Chart()
@@ -44,6 +50,7 @@ class Trail:
         self.mouths: list[complex] = []  # of the gaps that have stopped it
         self.squeezes_until = 0  # the station up to which it passes any gap that it can
         self._snares: list[complex] = []
+        self._earlier = np.array(earlier, complex).reshape(-1, 2).T
         self._travel = array("d")
         self._span = math.inf, -math.inf  # of the normals
 
@@ -65,13 +72,21 @@ class Trail:
     @property
     def is_snared(self) -> bool:
         """Whether the best lap is round a nook or a post, which has caught it after a long way."""
+        normals, first = self.chart.normals, self._lapped
+        if self.heard[-1].stride.way * (normals[-1] - normals[first]) < 0:
+            return self._has_been_outside()
+        # An island may be met from anywhere, but hardly by following one wall for long.
+        return first > 4 * SHORT and self._has_been_outside(earlier=False)
+
+    def _has_been_outside(self, earlier: bool = True) -> bool:
+        """Of the best lap. What encloses the robot takes in all that it has driven over."""
         before, loop = np.split(self.chart.points, [self._lapped])
-        # What encloses the robot takes in where it has been.
-        outside = np.count_nonzero(far_outside(before, loop, 2)) > SHORT
-        turn = self.heard[-1].stride.way * (
-            self.chart.normals[-1] - self.chart.normals[len(before)]
-        )
-        return bool(outside and (turn < 0 or len(before) > 4 * SHORT))
+        outside = np.count_nonzero(far_outside(before, loop, 2))
+        if earlier:
+            points, travels = self._earlier
+            drifts = DRIFT * (self._travel[-1] - travels.real)
+            outside += np.count_nonzero(far_outside(points, loop, 2, drifts))
+        return bool(outside > SHORT)
 
     def press_on(self) -> None:
         """Overlook the lap in the hope of getting out, unless that has been tried enough."""
@@ -152,5 +167,5 @@ class Trail:
         points += (point - points[-1]) * shares
         area = (points.conj() * np.roll(points, -1)).imag.sum()
         normals = chart.normals[first:] + turn * shares
-        is_island = bool(self.heard[-1].stride.way * area > 0 or self.is_snared)
+        is_island = bool(self.heard[-1].stride.way * area > 0 or self._has_been_outside())
         return Loop(first, points[:-1], normals[:-1], Pose(point, turn), is_island)

@@ -21,7 +21,8 @@ def visit(toured_tank):
         for sense in senses:
             readings = [None if np.isnan(x) else x for x in sense]
             episode = Episode(action="follow+", started=0, ended=1, sense=readings, chained=chained)
-            model = record(model, episode, robust_mismatch, knowledge)
+            views = np.array([view.sense for view in model.views], dtype=float).reshape(-1, 29)
+            model = record(model, episode, robust_mismatch(sense, views, knowledge))
         return model
 
     return visit

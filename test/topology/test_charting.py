@@ -134,6 +134,14 @@ def test_an_enclosure_that_the_robot_finds_itself_outside_is_dropped(room):
     assert np.abs(chart.points[chart.stations] - room[0]) == pytest.approx(room[1], abs=0.5)
 
 
+@pytest.mark.parametrize(("approach", "enclosed"), [(1, True), (40, False)])
+def test_a_nook_that_it_came_to_from_far_off_does_not_enclose_it(approach, enclosed):
+    atlas = Atlas(MapModel(), lambda sense, others: np.zeros(len(others)), ripening=10)
+    for stride in strides([(approach, RIGHT), *[(4, RIGHT)] * 12]):
+        atlas.hear(stride.but(leg=int(stride.travel > approach)))  # it loses the wall on the way
+    assert atlas.ground.enclosed == enclosed
+
+
 def test_it_gives_up_on_drifting_from_one_scrap_of_wall_to_the_next():
     atlas = Atlas(MapModel(), lambda sense, others: np.zeros(len(others)), ripening=10)
     navigator, troubles = Navigator(atlas), []
