@@ -77,13 +77,11 @@ class Agent:
 
     def status(self) -> dict[str, Any]:
         """What has been learned and what the robot is doing, ready for JSON."""
-        self._executor.refresh(self.board)
-        return status_of(self.board)
+        return status_of(self.board) | {"actions": self.actions()}
 
     def actions(self) -> list[str]:
         """The actions of section 7 that `act` would take now; none while a picked one runs."""
-        self._executor.show(self.board)
-        return list(self.board.activity.actions) if self.board.activity else []
+        return self._executor.offered(self.board)
 
     def act(self, action: str) -> None:
         """From now on `step` runs this action to its end, then stands still.

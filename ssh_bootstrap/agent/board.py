@@ -103,8 +103,9 @@ class Board:
             self.static_model,
             self.dynamic_model,
         )
-        if (sources := (chain, self.progress)) != self._sources:
-            self._sources, self._knowledge = sources, self._in_force(chain, math.inf)
+        before, self._sources = self._sources, (chain, self.progress)
+        if self._sources != before:
+            self._knowledge = self._in_force(chain, math.inf)
             self._since = max((model.revision for model in self._knowledge if model), default=-1)
         return self._knowledge if self._since < step else self._in_force(chain, step)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ssh_bootstrap.agent.board import POWER_ON, Activity, Board, Progress
-from ssh_bootstrap.agent.stage import Setup, Stage, fit_interval
+from ssh_bootstrap.agent.stage import Setup, Stage
 from ssh_bootstrap.control.behaviors import Behavior
 from ssh_bootstrap.control.policies import Policy, Tour
 from ssh_bootstrap.control.probes import SELF_TEST
@@ -45,10 +45,8 @@ class BehaviorExecutor(Stage):
         self._manual = False
         self._errand = 0
         self.lockstep = False  # a step waits for the mapper, as it must in `Agent`
-        self._interval = fit_interval(setup.dimensions)
         self._shown_run: Run | None = None
         self._shown: tuple[object, ...] = ()
-        self._shown_at = 0
 
     def step(self, board: Board) -> None:
         now = board.features
@@ -74,7 +72,6 @@ class BehaviorExecutor(Stage):
         elif run is not self._shown_run or run.behavior.label != self._shown[0]:
             # While it drives itself, what else it could do is found only if somebody asks.
             self._post(board, [])
-            self._shown_at = -self._interval
         board.raw_motor = Command(step, motor)
 
     def _keep_up(self, board: Board, step: int) -> None:
@@ -106,16 +103,10 @@ class BehaviorExecutor(Stage):
         if not self._run and not (idle and learned):
             self._start(self._policy.choose(now, self._last), now)
 
-    def refresh(self, board: Board) -> None:
-        """For somebody who is looking: the actions on the board are then under a second old."""
-        if board.features and board.features.sample.step >= self._shown_at + self._interval:
-            self.show(board)
-
     def request(self, board: Board, action: str) -> None:
         """Run an applicable action and then wait; or PAUSE at the next view, or RESUME."""
-        self.show(board)
         if action not in (PAUSE, RESUME):
-            offered = board.activity.actions if board.activity else []
+            offered = self.offered(board)
             if action not in offered or not board.features:
                 choice = (
                     f"pick one of {', '.join(offered)}" if offered else "none can be picked now"
@@ -175,20 +166,19 @@ class BehaviorExecutor(Stage):
             value=run.behavior.track.value if run.behavior.track else None,
         )
 
-    def show(self, board: Board) -> None:
-        """Bring the board's `activity` up to date."""
-        run, actions = self._run, []
-        self._shown_at = board.features.sample.step if board.features else 0
+    def offered(self, board: Board) -> list[str]:
+        """The actions that could be picked now. Asking changes nothing."""
         stuck = board.progress and board.progress.stage == "stuck"
         # While a picked action runs, the interface is undefined (section 7).
-        if (
-            self._knowledge.dynamic
-            and board.knowledge().dynamic
-            and board.features
-            and not (stuck or (run and self._manual))
-        ):
-            actions = self._policy.applicable(board.features)
-        self._post(board, actions)
+        busy = self._run and self._manual
+        learned = self._knowledge.dynamic and board.knowledge().dynamic
+        if stuck or busy or not (learned and board.features):
+            return []
+        return self._policy.applicable(board.features)
+
+    def show(self, board: Board) -> None:
+        """Bring the board's `activity` up to date."""
+        self._post(board, self.offered(board))
 
     def _post(self, board: Board, actions: list[str]) -> None:
         self._shown_run = run = self._run

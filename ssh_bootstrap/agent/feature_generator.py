@@ -10,7 +10,8 @@ from ssh_bootstrap.control.forecast import Forecast
 from ssh_bootstrap.control.static import anatomy_of
 from ssh_bootstrap.core.models import FeatureModel, Knowledge
 from ssh_bootstrap.core.samples import Features, Sample, Track
-from ssh_bootstrap.features.language import FeatureTree, Frames, Kind
+from ssh_bootstrap.features.generators import is_val
+from ssh_bootstrap.features.language import FeatureTree, Frames
 from ssh_bootstrap.sensorimotor.signals import Signals
 
 
@@ -54,7 +55,7 @@ class Tracking:
         self._scalars = {
             scalar.parent.name: scalar.name
             for scalar in self.tree.scalars()
-            if scalar.parent and scalar.parent.kind is Kind.IMAGE_ELEMENT
+            if scalar.parent and is_val(scalar)
             if not chosen or scalar.name == chosen.feature
         }
 

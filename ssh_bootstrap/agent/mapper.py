@@ -50,6 +50,8 @@ class Mapper(Stage):
             if self._stride:
                 board.order = navigator.steer(self._stride.but(manual=False), self._errands)
             self._show(board, navigator)
+        elif self._navigator:  # in a repair, when there is no place to go to but a goal to cancel
+            self._navigator.agenda.go_to(None)
 
     def name(self, board: Board, place: int | str, name: str) -> None:
         """An empty name takes the old one away."""
@@ -75,7 +77,7 @@ class Mapper(Stage):
     def _navigating(self, board: Board) -> Navigator | None:
         """It starts afresh whenever the behaviours are relearned, or the map is forgotten."""
         knowledge = board.knowledge()
-        if not knowledge.dynamic:
+        if not (knowledge.dynamic and knowledge.static and knowledge.static.variable):
             return None
         era = knowledge.revision, board.mapping_since()
         if not self._navigator or era != (self._blank.parent, self._blank.revision):

@@ -68,7 +68,7 @@ class Watch:
             wait = ON_A_PATH_SECONDS if doing.behavior == "follow" else SUSPICION_SECONDS
             self._next, self._applied = sample.step + steps(wait), sample.applied
         recent = self._since(sample.step - steps(SUSPICION_SECONDS))
-        doubt = self._monitor.suspects(recent, motion)
+        doubt = self._monitor.suspects(recent, motion) if len(recent) > 1 else None
         # A robot that is held back has nothing better to do.
         if not doubt or (doubt == "odd" and sample.step < self._patient_until):
             return None, None

@@ -1,6 +1,5 @@
 """Views name the states where behaviours end; schemas record what leads from one to another."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
@@ -27,7 +26,7 @@ def robust_mismatch(sense: Floats, views: Floats, knowledge: Knowledge) -> Float
     for array in knowledge.sensory.arrays:
         alone[array.channels] = False
         tolerance = 0.2 * knowledge.dynamic.margin + 3.0 * array.noise
-        rank = math.ceil(AGREEING * len(array.channels)) - 1
+        rank = round(AGREEING * (len(array.channels) - 1))
         ranked = np.partition(differences.take(array.channels, axis=1), rank)
         mismatches.append(ranked[:, rank] / tolerance)
     mismatches.append(differences[:, alone].max(axis=1, initial=0.0) / 0.5)

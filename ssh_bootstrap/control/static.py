@@ -10,6 +10,7 @@ from ssh_bootstrap.control.gain import fit_gain
 from ssh_bootstrap.core.models import Knowledge, MotorModel, StateVariable, StaticModel
 from ssh_bootstrap.core.numeric import TAU, Floats, bearings_of, on_circle, robust_fit, wrap
 from ssh_bootstrap.core.samples import Experience
+from ssh_bootstrap.features.generators import is_val
 from ssh_bootstrap.features.language import Anatomy, Feature, FeatureTree, Generator, Trace
 from ssh_bootstrap.sensorimotor.signals import Signals
 
@@ -53,6 +54,7 @@ def fit_static(
         for name, finding in findings.items()
         # Only in the array that showed the motion is it known which way things go.
         if tree.features[name].array is knowledge.motor.image
+        and is_val(tree.features[name])
         and finding.test.effects
         and finding.test.effects[roles[0]] == "context"
     ]

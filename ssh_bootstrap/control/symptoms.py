@@ -57,10 +57,10 @@ class Symptoms:
         self.pair = max(1, round(plant.steps(PAIR_SECONDS)))
 
         # Near is made low. An element that has fallen silent sees nothing, whatever others see.
-        values = plant.polarity * seen.senses.take(array.channels, axis=1)
-        self._values = without_dropouts(values, plant.polarity)
-        if self._values is not values:
-            self._values[:, np.isnan(values).all(axis=0)] = far_end(plant.polarity)
+        self._values = plant.polarity * seen.senses.take(array.channels, axis=1)
+        if np.count_nonzero(missing := np.isnan(self._values)):
+            self._values = without_dropouts(self._values, plant.polarity)
+            self._values[:, missing.all(axis=0)] = far_end(plant.polarity)
         self._far = max(plant.polarity * limit for limit in array.limits)
         spread = self._values.item(self._values.argmax()) - self._values.item(self._values.argmin())
         # A difference that matters is more than noise, a moment's travel, or a small share.

@@ -61,17 +61,13 @@ class Basins:
         return [self._minima(images[k].tolist(), lowest[k].tolist()) for k in range(len(images))]
 
     def _minima(self, image: list[float], lowest: list[int]) -> list[Focus]:
-        minima, ceiling, count = [], self._ceiling, len(image)
+        minima = []
         for element in lowest:
-            floor = image[element]
-            # Of equal neighbours, only the first counts.
-            if (
-                floor < ceiling
-                and image[element - 1] > floor <= image[element + 1 - count]
-                and element not in self._ends
-                and (minimum := self._basin(image, element))
-            ):
-                minima.append(minimum)
+            if (floor := image[element]) < self._ceiling and element not in self._ends:
+                before, after = image[element - 1], image[(element + 1) % len(image)]
+                # Of equal neighbours, only the first counts.
+                if floor < before and floor <= after and (minimum := self._basin(image, element)):
+                    minima.append(minimum)
         return minima
 
     def _basin(self, image: list[float], element: int) -> Focus | None:

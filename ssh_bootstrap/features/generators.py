@@ -95,6 +95,11 @@ def val(feature: Feature, _: Anatomy) -> Iterator[Feature]:
         yield feature.derive("-val", Kind.SCALAR, _trace)
 
 
+def is_val(feature: Feature) -> bool:
+    """Only such a scalar can be steered by: it is its parent, an element, in another form."""
+    return feature.compute is _trace
+
+
 def standard_generators(finder: MinimaFinder) -> tuple[Generator, ...]:
     lmin, lmax = LocalExtrema(1, finder), LocalExtrema(-1, finder)
     return group, vmin, vmax, splitter, image, lmin, lmax, mean, tracker, val

@@ -14,6 +14,7 @@ from ssh_bootstrap.core.models import (
 )
 from ssh_bootstrap.core.numeric import Bools, Floats, Ints, bearings_of, wrap
 from ssh_bootstrap.core.samples import Experience
+from ssh_bootstrap.features.generators import is_val
 from ssh_bootstrap.features.language import Feature, FeatureTree, Generator, Trace
 from ssh_bootstrap.paper.constants import Constants
 from ssh_bootstrap.paper.correlator import Correlator, excursions_of
@@ -133,7 +134,7 @@ def fit_static(
     tests, variable = [], None
     for study in studies(experience, knowledge, generators):
         tests.append(test := study.test(constants))
-        variable = variable or _variable(study, test)
+        variable = variable or (_variable(study, test) if is_val(study.feature) else None)
     if variable:
         return StaticModel(tests=tests, variable=variable)
     return StaticModel(

@@ -3,6 +3,7 @@
 from std_msgs.msg import Empty
 
 from ssh_bootstrap.agent.executor import BehaviorExecutor
+from ssh_bootstrap.agent.stage import fit_interval
 from ssh_bootstrap.core.errors import InputError
 from ssh_bootstrap.core.samples import Dimensions
 from ssh_bootstrap.ros.learner_topics import ACTION, ANSWER, HEARTBEAT
@@ -22,7 +23,11 @@ class BehaviorExecutorNode(StageNode):
             self.every(dimensions.period, lambda: beat(Empty()))
 
     def publish_changes(self) -> None:
-        self.stage.refresh(self.board)
+        """Somebody may be picking actions, so those on offer are kept under a second old."""
+        board, interval = self.board, fit_interval(self.stage.setup.dimensions)
+        begun = board.activity is not self._published["activity"]
+        if begun or (board.raw_motor and board.raw_motor.step % interval == 0):
+            self.stage.show(board)
         super().publish_changes()
 
     def _on_action(self, action: str) -> None:

@@ -122,7 +122,7 @@ class Rivals:
         """
         rivals, chart = self.all, self.chart
         point, turn, doubt = rivals["point"], rivals["turn"], rivals["doubt"]
-        lever = offset and offset * np.exp(1j * turn)
+        lever = offset * np.exp(1j * turn) if offset else 0j
         points, normals = point + lever, turn + normal
         stations = chart.nearest(points, normals)
         found = match(points, normals, chart.points[stations], chart.normals[stations])
@@ -151,7 +151,8 @@ class Rivals:
         if not len(rivals):
             return
         scores, keys = rivals["score"].tolist(), (2 * rivals["station"] + rivals["fits"]).tolist()
-        least, firsts = max(floor, max(scores) - BEATEN), dict[int, int]()
+        least = max(floor, max(scores) - BEATEN)
+        firsts: dict[int, int] = {}
         for index in (-rivals["score"]).argsort(kind="stable").tolist():
             if scores[index] <= least:
                 break

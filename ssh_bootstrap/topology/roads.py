@@ -99,12 +99,9 @@ class Roads:
         facing = np.minimum(-(gaps / self._normals[ones]).real, (gaps / self._normals[others]).real)
         usable = (self.contours[ones] != self.contours[others]) & (facing > 0.5 * np.abs(gaps))
         best: dict[Road, Road] = {}
-        order, contours = (
-            np.flatnonzero(usable)[np.argsort(np.abs(gaps[usable]))],
-            self.contours.item,
-        )
+        order = np.flatnonzero(usable)[np.argsort(np.abs(gaps[usable]))]
         for one, other in zip(ones[order].tolist(), others[order].tolist(), strict=True):
-            best.setdefault(road(contours(one), contours(other)), road(one, other))
+            best.setdefault(road(self.contours[one], self.contours[other]), road(one, other))
         return list(best.values())
 
     def _distance(self, one: int, other: int) -> float:

@@ -50,7 +50,8 @@ class Trail:
         self.mouths: list[complex] = []  # of the gaps that have stopped it
         self.squeezes_until = 0  # the station up to which it passes any gap that it can
         self._snares: list[complex] = []
-        self._earlier = np.array(earlier, complex).reshape(-1, 2).T
+        self._earlier = np.array([point for point, _ in earlier], complex)
+        self._earlier_travel = np.array([travel for _, travel in earlier], float)
         self._travel = array("d")
         self._span = math.inf, -math.inf  # of the normals
 
@@ -83,9 +84,8 @@ class Trail:
         before, loop = np.split(self.chart.points, [self._lapped])
         outside = np.count_nonzero(far_outside(before, loop, 2))
         if earlier:
-            points, travels = self._earlier
-            drifts = DRIFT * (self._travel[-1] - travels.real)
-            outside += np.count_nonzero(far_outside(points, loop, 2, drifts))
+            drifts = DRIFT * (self._travel[-1] - self._earlier_travel)
+            outside += np.count_nonzero(far_outside(self._earlier, loop, 2, drifts))
         return bool(outside > SHORT)
 
     def press_on(self) -> None:

@@ -133,7 +133,7 @@ class Traveller(Hugger):
         self._briefed, self.follow.gaps, old = order, order.gaps, self._obeying
         self._rest.label = self._settle.label = "idle" if order.kind == "rest" else "home"
         if (order.kind, order.way, order.to) == (old.kind, old.way, old.to):
-            self._obeying = order
+            self._obeying = order  # it asks for nothing new, so nothing is interrupted
 
     def _steps_left(self) -> float:
         if self._order.until is None:

@@ -79,6 +79,13 @@ def test_a_loaded_model_takes_picks_and_otherwise_stands_still(soda_tank, make_t
     assert (agent.status()["stage"], agent.status()["schemas"]) == ("mapping", [])
 
 
+def test_it_has_no_places_to_go_to(soda_tank):
+    agent = Agent.restore(soda_tank.agent.snapshot())
+    agent.go_to(None)
+    with pytest.raises(ValueError, match="none is on the map"):
+        agent.go_to(1)
+
+
 def test_an_action_that_a_wall_has_stopped_is_not_offered(soda_tank, make_trial):
     agent = Agent.restore(soda_tank.agent.snapshot())
     agent.act("pause")

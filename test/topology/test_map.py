@@ -208,6 +208,18 @@ def test_places_names_and_the_goal_outlast_a_repair(ell, kind):
     assert (status["places"], status["names"]) == (ell.agent.status()["places"], {"hall": 2})
 
 
+def test_a_goal_can_be_cancelled_in_mid_repair(ell):
+    robot = ell.simulator.robot
+    broken = robot.but(faults=robot.faults.but(mishap={"at": 5, "kind": "sensor dies"}))
+    agent = Agent.restore(ell.agent.snapshot())
+    trial = Trial(Simulator(ELL, broken, seed=2), agent, "map")
+    agent.go_to(2)
+    next(_ for _ in trial.run() if agent.status()["repairs"])
+    agent.go_to(None)
+    next(_ for _ in trial.run() if agent.status()["places"])
+    assert agent.status()["goal"] is None
+
+
 def test_a_model_saved_in_mid_repair_keeps_places_and_names(ell, tmp_path):
     robot, truth = ell.simulator.robot, ell.log.first_stands()
     broken = robot.but(faults=robot.faults.but(mishap={"at": 5, "kind": "sensor dies"}))
