@@ -49,7 +49,8 @@ def test_soda_learns_its_states_as_nodes(graph):
 
 def test_actions_are_seen_and_picked_over_topics(graph, model):
     graph.watch(CHOICES, ANSWER, TOPICS["activity"], TOPICS["episode"], odom_topic(TANK))
-    graph.command("nodes", "--world", "empty", "--model", model, "--speed", 0)
+    # At full speed the map can be done before the test has been discovered.
+    graph.command("nodes", "--world", "empty", "--model", model, "--speed", 20)
     send = graph.publisher(ACTION)
 
     def ask(action):
