@@ -61,6 +61,7 @@ class ModelledBehavior(Behavior):
         self.laws = make_laws(plant)
         self.tolerances = self.laws.tolerances
         self.started = 0
+        self.nearer = 0.0  # than the target, that it lets things come
         self._creeping = 0.0  # seconds
 
     def init(self, now: Features) -> None:
@@ -97,7 +98,7 @@ class ModelledBehavior(Behavior):
             if closing <= SLOWEST * plant.speed:
                 continue
             # One that is barely being neared will pass by, unless it is already too near.
-            excess = plant.excess(track)
+            excess = plant.excess(track) + self.nearer
             too_near = excess <= -self.tolerances.on_path * plant.margin
             if too_near or closing > self.grazing(track) * plant.speed:
                 room = min(room, excess / closing)

@@ -63,6 +63,7 @@ class Order(Schema):
     until: float | None = None  # the travel at which to stop following
     gaps: Gaps = "either"
     to: Point = (0.0, 0.0)  # where to cross to
+    squeeze: bool = False  # and whether to go nearer to things than the target, on the way
     errand: int = 0  # counts the goals given; a new one takes the robot back from a user's picks
 
 

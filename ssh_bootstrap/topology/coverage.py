@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ssh_bootstrap.core.numeric import TAU, Bools, Ints, Points
+from ssh_bootstrap.core.numeric import Bools, Ints, Points
 from ssh_bootstrap.topology.chart import Chart, Pose
 from ssh_bootstrap.topology.roads import Roads
-from ssh_bootstrap.topology.sight import REACH, SECTORS
+from ssh_bootstrap.topology.sight import DIRECTIONS, REACH, SECTORS
 
 CELL = 0.6  # margins
 DEPTH = 0.8  # whatever was nearer to a contour than this would have been run into
@@ -15,7 +15,6 @@ SOLID = 0.12  # a cell holds something if this share of the rays that reach it e
 VISITED = 1.0
 SLACK = 0.5  # the grid is drawn again once the chart has moved by this much
 
-DIRECTIONS = np.exp(1j * TAU * np.arange(SECTORS) / SECTORS)
 STEPS = np.arange(0.0, REACH, CELL)
 
 

@@ -10,6 +10,7 @@ from ssh_bootstrap.topology.errand import Errand, crossing, landing
 from ssh_bootstrap.topology.explorer import Task
 from ssh_bootstrap.topology.gaps import gap_rule
 from ssh_bootstrap.topology.patience import RUT
+from ssh_bootstrap.topology.sight import way_out
 from ssh_bootstrap.topology.spots import Spot
 
 FAR = 80.0  # margins
@@ -63,7 +64,8 @@ class Navigator:
             agenda.finish()
 
         if agenda.patience.is_in_a_rut(locator, stride):
-            return self._break_away(stride)
+            order = self._break_away(stride)
+            return _squeeze(stride) if agenda.patience.is_trapped else order
         if stride.corner is not None and (offset := atlas.probe()):
             to = complex(*stride.point) + offset
             return Order(answers=stride.step, kind="cross", to=(to.real, to.imag))
@@ -160,6 +162,12 @@ class Navigator:
 
 def _follow(stride: Stride, way: Way, until: float | None = None) -> Order:
     return Order(answers=stride.step, kind="follow", way=way, until=until)
+
+
+def _squeeze(stride: Stride) -> Order:
+    """Out of a pocket whose gaps are a little too narrow: it may have come in by one at a slant."""
+    to = complex(*stride.point) + way_out(stride.sight)[0] * cmath.rect(RUT + 1, stride.heading)
+    return Order(answers=stride.step, kind="cross", to=(to.real, to.imag), squeeze=True)
 
 
 def _rest(stride: Stride) -> Order:

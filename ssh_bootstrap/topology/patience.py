@@ -10,6 +10,7 @@ MAX_FAILURES = 3
 SAME_FAILURE = 1.0
 RUT = 4.5  # it is in a rut if it keeps this near one point for so many halts, or so far a drive
 RUT_HALTS, RUT_TRAVEL = 12, 40.0
+PEN, PEN_HALTS = 1.5, 4  # before it has found a contour, it waits less in so small a spot
 PATCH = 4.0
 NOTHING_NEW = 600.0
 MAX_LAPS = 12  # of one trail that does not close
@@ -22,7 +23,9 @@ class Patience:
         self.trouble: str | None = None  # why no map can be made
         self._failures: list[complex] = []
         self._rut: Stride | None = None
-        self._halts = 0
+        self._halts, self._spread = 0, 0.0
+        self._last_rut: complex | None = None
+        self.is_trapped = False  # the last rut was a tight one, or where the one before was
         self._patches: set[tuple[int, int]] = set()
         self._largest = 0  # stations
         self._began = self._roamed = self._grew = 0.0  # the travel then
@@ -38,15 +41,20 @@ class Patience:
 
     def is_in_a_rut(self, locator: Locator, stride: Stride) -> bool:
         """As beside something too thin or too lively to follow. It is then out of it."""
-        if not self._rut or abs(complex(*stride.point) - complex(*self._rut.point)) > RUT:
-            self._rut, self._halts = stride, 0
+        point = complex(*stride.point)
+        if not self._rut or abs(point - complex(*self._rut.point)) > RUT:
+            self._rut, self._halts, self._spread = stride, 0, 0.0
         self._halts += stride.halted
+        self._spread = max(self._spread, abs(point - complex(*self._rut.point)))
         stuck = self._halts > RUT_HALTS or stride.travel > self._rut.travel + RUT_TRAVEL
+        penned = not locator.ground.enclosed and self._halts > PEN_HALTS and self._spread < PEN
         if locator.trail and not locator.ground.enclosed:
             stuck |= locator.trail.winding > (ISLAND_TURNS + len(locator.trail) / NOOKS) * TAU
-        if stuck:
+        if stuck or penned:
+            again = self._last_rut is not None and abs(point - self._last_rut) < RUT / 2
+            self.is_trapped, self._last_rut = again or penned, point
             self.refresh()
-        return stuck
+        return stuck or penned
 
     def take_stock(self, locator: Locator, stride: Stride, exploring: bool) -> None:
         """There is trouble if it drives on and on, without coming to new ground or to an end."""

@@ -4,7 +4,7 @@ from bisect import bisect
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import minimum_filter1d
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.core.models import SensorArray
@@ -14,6 +14,18 @@ SECTORS = 48  # evenly round from straight ahead
 REACH = 6.0  # margins; further out, the learned scale of distance is too rough
 NEAR = 1.5
 GONE = 0.6  # margins by which a reading must leap, for what it met to have gone
+DIRECTIONS = np.exp(1j * TAU * np.arange(SECTORS) / SECTORS)
+WAY_OUT = 0.5, 2.5  # the stretch of a straight line on which its clearance counts
+
+
+def way_out(sight: list[float]) -> tuple[complex, float]:
+    """The direction, from straight ahead, that keeps furthest from things; and how far it keeps."""
+    room = np.array(sight)
+    things = (room * DIRECTIONS)[room > 0, None] / DIRECTIONS
+    clearances = np.abs(things - things.real.clip(*WAY_OUT)).min(axis=0, initial=REACH)
+    seen = maximum_filter1d(np.abs(room), SECTORS // 8 + 1, mode="wrap") > 0
+    best = (clearances * seen).argmax()
+    return complex(DIRECTIONS[best]), float(clearances[best])
 
 
 class Scene(NamedTuple):

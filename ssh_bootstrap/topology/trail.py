@@ -11,6 +11,7 @@ from ssh_bootstrap.core.numeric import TAU, Floats, Points, wrap
 from ssh_bootstrap.topology.chart import Chart, Pose, far_outside
 from ssh_bootstrap.topology.hearing import Heard, Sighting
 from ssh_bootstrap.topology.rivals import Rivals, odds_near
+from ssh_bootstrap.topology.sight import way_out
 
 FRESH = 6  # so many of the newest stations are not yet looked for: the robot is still at them
 # A whole turn on, a wall may be the same one however far the reckoning has drifted.
@@ -20,6 +21,8 @@ SQUARE = np.radians(6)  # the odometer's heading is better than a lap's, up to t
 ROUND = np.radians(30)  # and up to this on an island, which may look the same all round
 ALIKE = 0.6  # radians between the directions of two walls that may be one
 DRIFT = 0.1  # the most that dead reckoning is out by, as a share of the travel
+TINY = 1.0  # margins from its centre
+PASSABLE = 0.75  # margins to either side
 MAX_SNARES = 5
 SHORT = 16  # stations
 
@@ -75,9 +78,18 @@ class Trail:
         """Whether the best lap is round a nook or a post, which has caught it after a long way."""
         normals, first = self.chart.normals, self._lapped
         if self.heard[-1].stride.way * (normals[-1] - normals[first]) < 0:
-            return self._has_been_outside()
+            return self._is_a_pocket()
         # An island may be met from anywhere, but hardly by following one wall for long.
         return first > 4 * SHORT and self._has_been_outside(earlier=False)
+
+    def _is_a_pocket(self) -> bool:
+        """Whether the best lap is too small to be all that the robot can reach."""
+        loop = self.chart.points[self._lapped :]
+        tiny = np.abs(loop - loop.mean()).max() < TINY
+        open_ = tiny and any(
+            way_out(h.stride.sight)[1] > PASSABLE for h in self.heard[self._lapped :]
+        )
+        return open_ or self._has_been_outside()
 
     def _has_been_outside(self, earlier: bool = True) -> bool:
         """Of the best lap. What encloses the robot takes in all that it has driven over."""
@@ -167,5 +179,5 @@ class Trail:
         points += (point - points[-1]) * shares
         area = (points.conj() * np.roll(points, -1)).imag.sum()
         normals = chart.normals[first:] + turn * shares
-        is_island = bool(self.heard[-1].stride.way * area > 0 or self._has_been_outside())
+        is_island = bool(self.heard[-1].stride.way * area > 0 or self._is_a_pocket())
         return Loop(first, points[:-1], normals[:-1], Pose(point, turn), is_island)

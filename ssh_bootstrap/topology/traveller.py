@@ -110,6 +110,7 @@ class Traveller(Hugger):
         if order.answers < self._asked or order.kind == "rest":
             return "rest"
         self._cross.to = complex(*order.to)
+        self._cross.nearer = order.squeeze * self._cross.tolerances.on_path * self._plant.margin
         self._moved_by = "cross" if order.kind == "cross" else self.along_wall(now, order.way)
         return self._moved_by
 

@@ -208,6 +208,25 @@ def test_places_names_and_the_goal_outlast_a_repair(ell, kind):
     assert (status["places"], status["names"]) == (ell.agent.status()["places"], {"hall": 2})
 
 
+@pytest.mark.parametrize("turn", [0.3, 1.1])
+def test_it_gets_out_of_a_pen_whose_gaps_are_a_little_too_narrow(ell, turn):
+    clearance = ell.simulator.walls.clearance(ell.log.first_stands()[1])
+    centre, side = 2.5 + 2j, 1.8 * clearance + 0.3
+    posts = centre + side / np.sqrt(2) * np.exp(1j * (turn + np.arange(4) * np.pi / 2))
+    pen = World(
+        room={"box": (0, 0, 5, 4)},
+        obstacles=[{"circle": (post.real, post.imag, 0.15)} for post in posts],
+        start=(centre.real, centre.imag),
+    )
+    agent = Agent.restore(ell.agent.snapshot().but(map_model=None))
+    trial = Trial(Simulator(pen, ell.simulator.robot), agent, "map").finish()
+    status, truth = agent.status(), trial.log.first_stands()
+    stands = np.array([truth[place] for place in status["places"]])
+    assert status["stage"] == "ready"
+    assert np.count_nonzero(np.abs(stands - centre) > 2.5) == 4
+    assert not any(moment.contact for moment in trial.log.moments)
+
+
 def test_a_goal_can_be_cancelled_in_mid_repair(ell):
     robot = ell.simulator.robot
     broken = robot.but(faults=robot.faults.but(mishap={"at": 5, "kind": "sensor dies"}))
