@@ -81,17 +81,21 @@ class Rays:
     def _sweep(self, starts: Points, ends: Points, lines: Floats) -> View:
         """Each face is tried only against the rays that lie between its two ends."""
         corners = np.array([starts, ends])
+        lines = np.asfortranarray(lines)  # long columns multiply faster than short rows
         xs, ys, normals = corners.real.copy(), corners.imag.copy(), lines[:, 0] - 1j * lines[:, 1]
         missed = np.full(len(self.directions), self._least)
 
         def view(origin: complex, heading: float) -> Floats:
-            heights = lines.dot((origin.real, origin.imag, 1.0))
-            bearings = np.arctan2(ys - origin.imag, xs - origin.real)
+            x, y = origin.real, origin.imag
+            bearings = np.arctan2(ys - y, xs - x)
             wraps = bearings[1] < bearings[0]
-            first, last = self._rays_before(bearings, math.remainder(heading, TAU))
+            before = self._rays_before(bearings, math.remainder(heading, TAU))
+            first, last = before[0], before[1]
+            np.add(last, len(missed), out=last, where=wraps)
+            heights = lines.dot((x, y, 1.0))
             # In a large map, most faces lie between two rays.
-            (met,) = (((first != last) | wraps) & (heights > 100 * EDGE_ON)).nonzero()
-            last = last[met] + len(missed) * wraps[met]
+            (met,) = ((first != last) & (heights > 100 * EDGE_ON)).nonzero()
+            last = last[met]
             counts = last - first[met]
             faces = met.repeat(counts)
             rays = self._rays[(last - counts.cumsum()).repeat(counts) + np.arange(len(faces))]
