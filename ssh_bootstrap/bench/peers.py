@@ -50,9 +50,14 @@ def ir_sim(twin: Simulator, options: Options) -> Scan:
     path.write_text(yaml.safe_dump({"world": world, "robot": [robot], "obstacle": outlines}))
     scene = irsim.make(str(path), display=False, disable_all_plot=True, log_level="CRITICAL")
     motors = random_motors(options.seed)
+    (low, high), body = twin.walls.bounds(), scene.robot
 
     def step() -> Floats:
         scene.step((drive @ next(motors))[:, None])
+        # It drives through walls, and outside the room it would have nothing to scan.
+        x, y = body.state.item(0), body.state.item(1)
+        if not (low.real < x < high.real and low.imag < y < high.imag):
+            body.set_state(robot["state"])
         return np.asarray(scene.get_lidar_scan()["ranges"])
 
     return step
