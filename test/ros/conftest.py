@@ -97,6 +97,20 @@ class Graph:
                 self._executor.spin_once(timeout_sec=0.1)
         return result
 
+    def ask(self, call):
+        """The answer to `call()`, asked again if need be: a server that has only just met its
+        client can fail to reach it."""
+        futures, again = [], 0.0
+
+        def answered():
+            nonlocal again
+            if time.monotonic() > again:
+                futures.append(call())
+                again = time.monotonic() + 5.0
+            return next((future for future in futures if future.done()), None)
+
+        return self.wait(answered).result()
+
     def stop(self, number=signal.SIGINT):
         """Signal every process, and return each one's exit status."""
         for process in self.processes.values():

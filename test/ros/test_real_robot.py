@@ -62,10 +62,9 @@ def says(graph, node, words):
 def call(graph, service):
     client = graph.node.create_client(Trigger, service)
     graph.wait(client.service_is_ready)
-    answer = client.call_async(Trigger.Request())
-    graph.wait(answer.done)
+    answer = graph.ask(lambda: client.call_async(Trigger.Request()))
     graph.node.destroy_client(client)
-    return answer.result()
+    return answer
 
 
 def play_learner(graph):

@@ -94,16 +94,12 @@ def test_parameters_are_described_and_read_only(graph):
     graph.start("simulator", speed=3)
     client = AsyncParameterClient(graph.node, "simulator")
     graph.wait(client.services_are_ready)
-
-    def answer(future):
-        graph.wait(future.done)
-        return future.result()
-
-    (speed,) = answer(client.describe_parameters(["speed"])).descriptors
+    (speed,) = graph.ask(lambda: client.describe_parameters(["speed"])).descriptors
     assert "robot-seconds" in speed.description
     assert speed.floating_point_range[0].to_value == 1000
-    assert not answer(client.set_parameters([Parameter("speed", value=4.0)])).results[0].successful
-    assert answer(client.get_parameters(["speed"])).values[0].double_value == 3.0
+    faster = [Parameter("speed", value=4.0)]
+    assert not graph.ask(lambda: client.set_parameters(faster)).results[0].successful
+    assert graph.ask(lambda: client.get_parameters(["speed"])).values[0].double_value == 3.0
 
 
 @pytest.mark.parametrize(
