@@ -22,7 +22,7 @@ def launch(graph, *arguments):
 def test_it_starts_every_node_in_the_namespace_and_saves_on_ctrl_c(graph, layout, processes):
     graph.watch(STATUS)
     launch(graph, f"namespace:={graph.namespace}", "world:=empty", "speed:=0", "out:=2024", *layout)
-    graph.wait(lambda: json.loads(graph.latest("status"))["stage"] == "mapping")
+    graph.wait(lambda: json.loads(graph.latest("status"))["stage"] in ("mapping", "ready"))
     running = graph.node.get_node_names_and_namespaces()
     assert {(name, f"/{graph.namespace}") for name in NODES} <= set(running)
     assert graph.stop() == {"launch": 0}

@@ -21,12 +21,13 @@ from ssh_bootstrap.sim.robot import load_robot
 
 TANK = load_robot("tank")
 TOPICS = board_topics(TANK.dimensions())
+SPEED = 10  # at full speed a map can be done before the test has been discovered
 
 
 def test_a_loaded_model_skips_the_learning_and_is_only_read(graph, model):
     before, saved = model.read_bytes(), SavedModel.load(model)
     graph.watch(STATUS, TOPICS["raw_sense"], TOPICS["sensory_model"])
-    graph.command("nodes", "--world", "t", "--model", model, "--out", "again", "--speed", 0)
+    graph.command("nodes", "--world", "t", "--model", model, "--out", "again", "--speed", SPEED)
     graph.wait(lambda: json.loads(graph.latest("status"))["behavior"] == "follow")
 
     assert {json.loads(status)["stage"] for status in graph.heard["status"]} == {"mapping"}
@@ -49,8 +50,7 @@ def test_soda_learns_its_states_as_nodes(graph):
 
 def test_actions_are_seen_and_picked_over_topics(graph, model):
     graph.watch(CHOICES, ANSWER, TOPICS["activity"], TOPICS["episode"], odom_topic(TANK))
-    # At full speed the map can be done before the test has been discovered.
-    graph.command("nodes", "--world", "empty", "--model", model, "--speed", 20)
+    graph.command("nodes", "--world", "empty", "--model", model, "--speed", SPEED)
     send = graph.publisher(ACTION)
 
     def ask(action):
@@ -92,7 +92,8 @@ def test_a_fault_is_logged_and_repaired(graph, model):
     robot.write_text(shipped("config/robots")["tank"].read_text() + mishap)
     graph.watch(TOPICS["progress"])
     graph.command("nodes", "--world", "empty", "--robot", robot, "--model", model, "--speed", 0)
-    graph.wait(lambda: (now := graph.latest("progress")).repairs and now.stage == "mapping")
+    recovered = "mapping", "ready"
+    graph.wait(lambda: (now := graph.latest("progress")).repairs and now.stage in recovered)
     assert graph.latest("progress").repairs[0].cause in graph.log("command")
 
 
