@@ -9,7 +9,7 @@ import numpy as np
 
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.control.resampler import Resampler
-from ssh_bootstrap.control.symptoms import Symptoms
+from ssh_bootstrap.control.symptoms import ADVANCE, Symptoms
 from ssh_bootstrap.core.models import Knowledge
 from ssh_bootstrap.core.numeric import TAU, bridge_gaps
 from ssh_bootstrap.core.samples import Experience
@@ -103,6 +103,6 @@ class Monitor:
 
     def _is_frozen(self, recent: Experience) -> bool:
         """Whether a grid's image stood still while the robot was told to advance."""
-        advancing = np.abs(self._plant.acted_in(recent)[:, 0]).mean() > 0.3
+        advancing = np.abs(self._plant.acted_in(recent)[:, ADVANCE]).mean() > 0.3
         first, last = bridge_gaps(recent.senses[[0, -1]][:, self._array.channels])
         return bool(advancing and np.median(np.abs(last - first)) <= 2 * self._array.noise + 1e-9)

@@ -1,7 +1,6 @@
 """The ways in which a few seconds of a ring or arc can disagree with the models."""
 
 from functools import cached_property, lru_cache
-from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ from scipy.special import bdtrc
 from ssh_bootstrap.control.plant import Plant
 from ssh_bootstrap.control.resampler import CELLS, Resampler
 from ssh_bootstrap.core.models import SensorArray
-from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Ints, despiked, spikes, wrap
+from ssh_bootstrap.core.numeric import TAU, Bools, Floats, Ints, despiked, median, spikes, wrap
 from ssh_bootstrap.core.samples import Experience
 from ssh_bootstrap.features.basins import far_end, without_dropouts
 from ssh_bootstrap.sensorimotor.spacing import SPARSE
@@ -198,7 +197,7 @@ class Symptoms:
         turned, values = self.turned[rows], self._values[rows]
         order, elements = np.arange(len(rows)), np.arange(len(self._bearings))
         low, high = np.full(values.shape, np.inf), np.full(values.shape, -np.inf)
-        usual = median(np.diff(turned).tolist())
+        usual = median(np.diff(turned))
         for side in (1, -1):
             beside = (elements + side) % len(elements)
             then = turned[:, None] + wrap(self._bearings[beside] - self._bearings)
